@@ -1,0 +1,1 @@
+"""The firmware. Runs on MicroPython and CPython."""

@@ -1,0 +1,1 @@
+"""From rows of pixels to minutiae and a ridge field."""

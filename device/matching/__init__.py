@@ -1,0 +1,1 @@
+"""From a probe and templates to calibrated scores."""

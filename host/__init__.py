@@ -1,0 +1,1 @@
+"""The owner's tool. Runs on CPython only."""

@@ -1,0 +1,1 @@
+"""Simulated fingers, sensors and boards."""

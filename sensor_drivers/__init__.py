@@ -1,0 +1,1 @@
+"""Frames and drivers for serial fingerprint modules. Runs on MicroPython and CPython."""
