@@ -1,0 +1,110 @@
+"""The `ridgelatch` command. A subcommand's module is imported only when it runs, so the rest start fast."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from host.cli.output import printable
+from host.errors import RidgelatchError
+
+EXIT_ERROR = 2
+
+# Heading in the help, then name: ("module:command" under host.cli, summary).
+Table = dict[str, dict[str, tuple[str, str]]]
+
+COMMANDS: Table = {
+    "People": {
+        "enroll": ("enroll:enroll", "Enrol a finger from image files, a desk sensor or a door."),
+        "list": ("people:list_people", "Show who is enrolled, and where and when they may enter."),
+        "access": ("people:access", "Set a person's doors, weekly hours and expiry date."),
+        "import": ("people:import_people", "Read people and their access from a spreadsheet's CSV."),
+        "remove": ("people:remove", "Erase a person, or one of their fingers."),
+    },
+    "Doors": {
+        "install": ("install:install", "Put the firmware and a door's configuration on a board."),
+        "flash": ("doors:flash", "Send each door what changed in the roster."),
+        "status": ("doors:status", "Show which doors are behind, and who they still admit."),
+        "log": ("log:log", "Collect the doors' events; show or export them."),
+        "door": ("door_admin:door", "Write a door's configuration, retire a door, and more."),
+    },
+    "Site": {
+        "init": ("site:init", "Create the roster."),
+        "settings": ("site:settings", "Show or change the time zone and the false-accept rate."),
+        "backup": ("site:backup", "Save the roster and the doors' keys, encrypted."),
+        "restore": ("site:restore", "Bring a site back from a backup."),
+    },
+    "Prints and sensors": {
+        "compare": ("compare:compare", "Compare two prints."),
+        "evaluate": ("evaluate:evaluate", "Measure error rates on folders of prints."),
+        "export": ("export:export", "Write a print's minutiae in a standard format."),
+        "sensor": ("sensor:sensor", "Check a fingerprint module, or save a scan from it."),
+    },
+    "Without hardware": {
+        "demo": ("demo:demo", "Enrol, flash and open a simulated door."),
+        "simulate": ("main:simulate", "Serve a simulated sensor or door on a serial port."),
+    },
+}
+
+SIMULATIONS: Table = {
+    "Commands": {
+        "door": ("simulate_door:simulate_door", "Run a whole door that you can touch, open and flash."),
+        "sensor": ("sensor:simulate_sensor", "Serve a fingerprint module on a serial port."),
+    },
+}
+
+
+class LazyGroup(click.Group):
+    def __init__(self, *args: Any, table: Table, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.table = table
+        self.places = {name: place for rows in table.values() for name, (place, _) in rows.items()}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.places)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.places:
+            return None
+        module, _, attribute = self.places[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"host.cli.{module}"), attribute)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.places))
+        for heading, rows in self.table.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in rows.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # `ridgelatch list | head`: click ends quietly
+        except RidgelatchError as error:
+            problem = str(error)
+        except OSError as error:
+            problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except (KeyboardInterrupt, click.Abort):
+            problem = "Interrupted."
+        click.echo(f"Error: {printable(problem)}", err=True)
+        sys.exit(EXIT_ERROR)
+
+
+@click.group(
+    "ridgelatch", cls=LazyGroup, table=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.option("--site", type=click.Path(path_type=Path), metavar="DIR", help="Where the roster lives.")
+@click.version_option(package_name="ridgelatch")
+def main(site: Path | None) -> None:
+    """A fingerprint door lock. Try `ridgelatch demo`; a real site begins with `ridgelatch init`.
+
+    Exit status: 0 for success or a match, 1 for no match, 2 for an error.
+    """
+
+
+@click.group(cls=LazyGroup, table=SIMULATIONS)
+def simulate() -> None:
+    """Serve a simulated sensor or door on a serial port."""
