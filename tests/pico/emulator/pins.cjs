@@ -1,0 +1,47 @@
+// GPIO as seen from outside: edges with their times, pull resistors, and PIO on the emulated clock.
+const { GPIOPinState } = require('rp2040js');
+
+const CYCLE_NS = 8;
+const STALLED_PIO_POLL_NS = 50e3;
+
+class Pins {
+  constructor(chip) {
+    Object.assign(this, { gpio: chip.mcu.gpio, driven: new Map() });
+    this.gpio.forEach((pin, number) =>
+      pin.addListener((state) => {
+        this.settle(number);
+        if (state === GPIOPinState.High || state === GPIOPinState.Low) chip.report('pin', number, state);
+      }),
+    );
+    for (const pio of chip.mcu.pio) clockPio(pio, chip.clock);
+  }
+
+  // Holds an input at 0 or 1, or lets go of it (null).
+  drive(number, level) {
+    this.driven.set(number, level);
+    this.settle(number);
+  }
+
+  settle(number) {
+    const pin = this.gpio[number];
+    const level = pin.outputEnable ? pin.outputValue : (this.driven.get(number) ?? pin.pullupEnabled);
+    pin.setInputValue(Boolean(level));
+  }
+}
+
+// rp2040js runs state machines from a JavaScript timer and ignores their dividers and delays.
+function clockPio(pio, clock) {
+  const alarms = pio.machines.map((machine) => {
+    const alarm = clock.createAlarm(() => {
+      const before = machine.cycles;
+      if (machine.enabled) machine.step();
+      pio.checkChangedPins();
+      const cycleNanos = (machine.clockDivInt + machine.clockDivFrac / 256) * CYCLE_NS;
+      if (!pio.stopped) alarm.schedule(Math.round((machine.cycles - before) * cycleNanos) || STALLED_PIO_POLL_NS);
+    });
+    return alarm;
+  });
+  pio.run = () => alarms.forEach((alarm) => alarm.schedule(0));
+}
+
+module.exports = { Pins };
