@@ -19,8 +19,9 @@ GROWN_CELLS = 192  # ridges grow on a coarser grid, which still has over 3 cells
 GROWN_PERIOD_PX = 9.0
 PAD_RADII_PX = (165, 215)  # the part of a finger that touches the glass
 DIRECTIONS = 10
-GROWTH_STEPS = 12
-SPECKS = 500
+SPINE_POINTS = 10
+GROWTH_STEPS = 8
+SPECKS = 1500
 PERIODS_PX = (8.3, 9.7)  # from one finger to another
 
 # From one touch to another.
@@ -129,23 +130,30 @@ def _skin(finger_seed: int) -> NDArray[np.float32]:
 
 
 def _flow(random: np.random.Generator) -> Field:
-    """The ridges' direction in radians. It turns half a circle round each core, and back round each delta."""
-    lean = random.uniform(-0.3, 0.3)
-    place = _grid((GROWN_CELLS, GROWN_CELLS)) * (SKIN_PX / GROWN_CELLS) * np.exp(-1j * lean)
-    core = complex(random.uniform(-35, 35), random.uniform(-55, 25))
-    left, right = (
-        core + complex(side * random.uniform(60, 170), random.uniform(70, 190)) for side in (-1, 1)
-    )
-    pattern = random.choice(["left loop", "right loop", "whorl", "arch"], p=[0.3, 0.3, 0.3, 0.1])
-    if pattern == "whorl":
-        second_core = core + complex(random.uniform(-25, 25), random.uniform(10, 50))
-        doubled = np.angle((place - core) * (place - second_core) / ((place - left) * (place - right)))
-    elif pattern == "arch":
-        x, y = (place - core).real / random.uniform(60, 90), (place - core).imag
-        doubled = 2 * np.arctan(random.uniform(1.2, 2) * x / (1 + x * x / 2) / (1 + np.exp((y - 70) / 35)))
-    else:
-        doubled = np.angle((place - core) / (place - (right if pattern == "left loop" else left)))
-    flow: Field = doubled / 2 + lean + 0.14 * clouds(random, place.shape, GROWN_CELLS / 5)
+    """The ridges' direction in radians: side by side round a spine, and level towards the joint.
+
+    Ridges that fan out would force minutiae that all point one way, and such fingers resemble each other.
+    """
+    place = _grid((GROWN_CELLS, GROWN_CELLS)) * (SKIN_PX / GROWN_CELLS)
+    core = complex(random.uniform(-30, 30), random.uniform(-55, 10))
+    pattern = random.choice(["loop", "whorl", "arch"], p=[0.6, 0.3, 0.1])
+    length = 400 if pattern == "loop" else random.uniform(5, 60)
+    joint = core.imag + (random.uniform(-20, 10) if pattern == "arch" else random.uniform(80, 170))
+
+    # A loop's spine sets off downwards and swings out to one side.
+    along = np.linspace(0, length, SPINE_POINTS)
+    heading = random.uniform(0.5, 1.3) * np.exp(-along / random.uniform(120, 260))
+    steps = (random.choice([-1, 1]) * np.cos(heading) + 1j * np.sin(heading)) * along[1]
+    spine = core + np.cumsum(steps) - steps
+    offset = np.full(place.shape, complex(SKIN_PX, SKIN_PX))
+    for start, step in zip(spine, steps, strict=True):
+        from_step = place - start - step * np.clip(((place - start) / step).real, 0, 1)
+        offset = np.where(abs(from_step) < abs(offset), from_step, offset)
+
+    # Directions without a sense blend as doubled angles. A delta forms where the two cancel.
+    level = 1 / (1 + np.exp((joint - place.imag) / (45 if pattern == "arch" else 22)))
+    doubled = level - (1 - level) * np.exp(2j * np.angle(offset))
+    flow: Field = np.angle(doubled) / 2 + 0.1 * clouds(random, place.shape, GROWN_CELLS / 5)
     return flow
 
 
@@ -155,5 +163,5 @@ def _ridge_filters() -> Field:
     cycles = np.fft.rfftfreq(GROWN_CELLS) + 1j * np.fft.fftfreq(GROWN_CELLS)[:, None]
     cycles *= GROWN_PERIOD_PX * GROWN_CELLS / SKIN_PX
     turned = cycles * np.exp(-1j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)[:, None, None]
-    filters: Field = np.exp(-(((abs(turned.real) - 1) / 0.36) ** 2) - (turned.imag / 0.42) ** 2)
+    filters: Field = np.exp(-(((abs(turned.real) - 1) / 0.4) ** 2) - (turned.imag / 0.6) ** 2)
     return filters

@@ -1,4 +1,4 @@
-"""What a sensor sees besides a good print: things that are no finger, and ways in which a touch goes wrong."""
+"""What a sensor sees besides a good print: things that are no finger, and touches that went wrong."""
 
 from collections.abc import Callable
 
