@@ -1,0 +1,112 @@
+"""Turns an image file into upright 8-bit grey pixels at 500 dpi."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from host.errors import RidgelatchError
+from host.prints import wsq_images
+from host.prints.files import contents_of
+from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi
+
+FORMATS = ("PNG", "BMP", "JPEG", "PPM", "TIFF")  # in Pillow's names; PPM includes PGM
+SUFFIXES = (".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".wsq")
+FIRST_SIDEWAYS_ORIENTATION = 5
+TIFF_WHITE_IS_ZERO = 0
+TIFF_THUMBNAIL = 1
+
+
+class Scan(NamedTuple):
+    pixels: NDArray[np.uint8]
+    dpi: Dpi  # what the file was taken to be, before scaling
+
+
+def read_image(path: Path | str, dpi: float | None = None) -> NDArray[np.uint8]:
+    with contents_of(path) as data:
+        return decode_image(data, dpi).pixels
+
+
+def decode_image(data: bytes, dpi: float | None = None) -> Scan:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about metadata, and sizes that are refused below
+            return _decode(data, dpi)
+    except RidgelatchError:
+        raise
+    except UnidentifiedImageError as error:
+        raise RidgelatchError(
+            "not a kind of print that can be read. Save it as PNG, BMP, TIFF, JPEG, PGM or WSQ."
+        ) from error
+    except Image.DecompressionBombError as error:
+        raise RidgelatchError("the image is far too large. Crop it to one finger.") from error
+    except Exception as error:  # Pillow's decoders raise many kinds on damaged data
+        raise RidgelatchError(f"the image is damaged ({error}). Scan or copy it again.") from error
+
+
+def _decode(data: bytes, given_dpi: float | None) -> Scan:
+    image: Image.Image
+    if data.startswith(wsq_images.MAGIC):
+        size, tagged = wsq_images.read_header(data)
+        _working_size(size, choose_dpi(given_dpi, tagged))
+        image = wsq_images.decode(data)
+    else:
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+        tagged = _tagged_dpi(image)
+    dpi = choose_dpi(given_dpi, tagged)
+    _working_size(image.size, dpi)
+    if image.format == "TIFF":
+        _require_one_page(image)
+
+    tags = image.getexif()
+    if tags.get(ExifTags.Base.Orientation, 1) in range(FIRST_SIDEWAYS_ORIENTATION, 9):
+        dpi = dpi[1], dpi[0]
+    white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == TIFF_WHITE_IS_ZERO
+    ImageOps.exif_transpose(image, in_place=True)
+    grey = _from_deep(image, white_is_zero) if image.mode[0] in "IF" else _on_white(image)
+    return Scan(np.array(grey.resize(_working_size(grey.size, dpi), Image.Resampling.LANCZOS)), dpi)
+
+
+def _tagged_dpi(image: Image.Image) -> Dpi | None:
+    tag = image.info.get("dpi")
+    return (float(tag[0]), float(tag[1])) if tag else None
+
+
+def _working_size(size: tuple[int, int], dpi: Dpi) -> tuple[int, int]:
+    width, height = (max(round(side * WORKING_DPI / part), 1) for side, part in zip(size, dpi, strict=True))
+    if max(width, height) > MAX_SIDE_PX:
+        raise RidgelatchError(
+            f"{size[0]}x{size[1]} pixels at {dpi[0]:.0f} dpi is too large: the limit is {MAX_SIDE_PX} a side "
+            f"at {WORKING_DPI} dpi. Crop it to one finger, or give its true resolution with --dpi."
+        )
+    return width, height
+
+
+def _require_one_page(image: Image.Image) -> None:
+    if getattr(image, "is_animated", False):
+        image.seek(1)
+        if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & TIFF_THUMBNAIL:
+            raise RidgelatchError("the TIFF has several pages. Save each print in a file of its own.")
+        image.seek(0)
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    """Transparent parts are paper."""
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    grey = image.convert("L")
+    holds_module_levels = np.max(grey) < 16
+    return grey.point(lambda level: 17 * level) if holds_module_levels else grey
+
+
+def _from_deep(image: Image.Image, white_is_zero: bool) -> Image.Image:
+    """Keeps the top 8 of the bits in use, since 16-bit files often hold 8, 10 or 12."""
+    levels = np.maximum(np.nan_to_num(np.asarray(image), posinf=0), 0)
+    if image.mode == "F" and levels.max() <= 1:
+        levels = np.rint(levels * 255)
+    spare_bits = max(int(levels.max()).bit_length() - 8, 0)
+    greys = (levels // 2.0**spare_bits).astype(np.uint8)
+    return Image.fromarray(255 - greys if white_is_zero else greys)

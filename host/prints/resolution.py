@@ -1,0 +1,29 @@
+"""Resolutions: the one that the matcher works at, and those that a file may claim."""
+
+from host.errors import RidgelatchError
+
+WORKING_DPI = 500
+MIN_DPI, MAX_DPI = 250, 2400  # ridges cannot be told apart below this, so a lower tag is an editor's default
+SAME_WITHIN = 0.01  # tags in dots per cm or per metre never come out at exactly 500 dpi
+MAX_SIDE_PX = 1024  # at the working resolution: 52 mm
+
+Dpi = tuple[float, float]  # across, down
+USUAL_DPI: Dpi = (WORKING_DPI, WORKING_DPI)
+
+
+def is_believable(dpi: Dpi) -> bool:
+    return all(MIN_DPI * (1 - SAME_WITHIN) <= part <= MAX_DPI * (1 + SAME_WITHIN) for part in dpi)
+
+
+def choose_dpi(given: float | None, tagged: Dpi | None = None) -> Dpi:
+    """What the user said, else a believable tag, else the working resolution."""
+    if given is not None and not is_believable((given, given)):
+        raise RidgelatchError(f"--dpi must be from {MIN_DPI} to {MAX_DPI}, not {given:g}.")
+    dpi = tagged if given is None else (given, given)
+    if (
+        dpi is None
+        or not is_believable(dpi)
+        or all(abs(part / WORKING_DPI - 1) < SAME_WITHIN for part in dpi)
+    ):
+        return USUAL_DPI
+    return dpi

@@ -1,0 +1,41 @@
+"""WSQ, the FBI's compression for prints, through the optional `wsq` package."""
+
+import io
+import re
+import struct
+import subprocess
+import sys
+from importlib.util import find_spec
+
+from PIL import Image
+
+from host.errors import RidgelatchError
+from host.prints.resolution import Dpi
+
+MAGIC = b"\xff\xa0"
+START_OF_FRAME = 0xFFA2
+TIMEOUT_S = 20
+
+# The decoder is C that can crash on a damaged file, so it gets a process of its own.
+TO_PGM = "import sys, wsq, PIL.Image; PIL.Image.open(sys.stdin.buffer).save(sys.stdout.buffer, 'PPM')"
+
+
+def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
+    """The width and height, and the resolution if NIST's comment gives one."""
+    at = len(MAGIC)
+    while (segment := struct.unpack_from(">HH", data, at))[0] != START_OF_FRAME:
+        at += 2 + segment[1]
+    height, width = struct.unpack_from(">HH", data, at + 6)
+    comment = re.search(rb"\nPPI (\d{1,5})\n", data[:at])
+    return (width, height), (int(comment[1]), int(comment[1])) if comment else None
+
+
+def decode(data: bytes) -> Image.Image:
+    if find_spec("wsq") is None:
+        raise RidgelatchError("reading WSQ needs an extra: pip install 'ridgelatch[wsq]'.")
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", TO_PGM], input=data, capture_output=True, timeout=TIMEOUT_S
+    )
+    if done.returncode:
+        raise RidgelatchError("the WSQ image is damaged. Scan or copy it again.")
+    return Image.open(io.BytesIO(done.stdout))
