@@ -1,0 +1,115 @@
+"""One connection to the broker. No call waits, and each handles one packet at most."""
+
+import socket
+from errno import EINPROGRESS
+from select import POLLOUT, poll
+from typing import TYPE_CHECKING, Any
+
+from device.network import packets
+from device.network.lookup import socket_address
+from device.network.packets import (
+    AT_LEAST_ONCE,
+    CONNACK,
+    MALFORMED,
+    PINGREQ,
+    PINGRESP,
+    PUBACK,
+    PUBLISH,
+    RETAIN,
+    SUBACK,
+)
+from device.network.waiting import until
+from sensor_drivers.ticks import ticks_diff, ticks_ms
+from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from device.network.waiting import Task
+
+CONNECT_TIMEOUT_MS = const(10_000)
+PING_EVERY_MS = const(10_000)
+ANSWER_TIMEOUT_MS = const(15_000)
+FEWEST_TURNS = const(50)  # after a long touch, the answer may be waiting behind other packets
+
+
+class Connection:
+    """Raises OSError once it is of no more use.
+
+    Only one packet awaits its answer at a time. That keeps messages in order, and keeps the send queue of
+    the network stack short: when that runs out of memory, even a non-blocking write blocks.
+    """
+
+    def __init__(self, buffer: memoryview) -> None:
+        self._buffer = buffer
+        self._socket = socket.socket()
+        self._stream: Any = self._socket
+        self._unsent = b""
+        self._turns = 0
+        self.awaited = CONNACK  # the kind of answer that is due, or 0
+        self.refusal = 0  # the broker's reason code, if its last answer was no
+
+    def open(self, server: tuple[str, int], greeting: bytes, name: str, tls_context: Any) -> "Task[None]":
+        self._socket.setblocking(False)
+        try:
+            self._socket.connect(socket_address(server))
+        except OSError as error:
+            if error.errno != EINPROGRESS:
+                raise
+        watch = poll()
+        watch.register(self._socket, POLLOUT)
+        events = yield from until(lambda: watch.poll(0), CONNECT_TIMEOUT_MS)
+        if not events or events[0][1] != POLLOUT:
+            raise OSError("cannot reach the broker")
+        if tls_context:
+            from device.network.secure import shake_hands
+
+            self._stream = tls_context.wrap_socket(
+                self._socket, server_hostname=name, do_handshake_on_connect=False
+            )
+            yield from shake_hands(self._stream, greeting)
+        else:
+            self._unsent = greeting
+        self._reader = packets.Reader(self._stream, self._buffer)
+        self._asked = ticks_ms()
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def subscribe(self, topic: str) -> None:
+        self._send(packets.subscribe(topic), SUBACK)
+
+    def publish(self, topic: str, payload: bytes, flags: int = 0) -> None:
+        """With AT_LEAST_ONCE among the flags, call it only while nothing is awaited."""
+        self._send(packets.publish(topic, payload, flags), PUBACK if flags & AT_LEAST_ONCE else 0)
+
+    def receive(self) -> tuple[bytes, memoryview] | bool:
+        """A message's topic and payload, or else whether any packet came. Retained messages are dropped."""
+        self._flush()
+        packet = None if self._unsent else self._reader.read()
+        message = self._take(*packet) if packet else False
+        self._turns += 1
+        waited = ticks_diff(ticks_ms(), self._asked)
+        if not self.awaited:
+            if waited > PING_EVERY_MS:
+                self._send(PINGREQ, PINGRESP)
+        elif waited > ANSWER_TIMEOUT_MS and self._turns > FEWEST_TURNS:
+            raise OSError("the broker stopped answering")
+        return message
+
+    def _take(self, first: int, body: memoryview) -> tuple[bytes, memoryview] | bool:
+        if self.awaited != CONNACK and first & ~RETAIN == PUBLISH:
+            return True if first & RETAIN else packets.topic_and_payload(body)
+        if not self.awaited or first != self.awaited:
+            raise OSError(MALFORMED)
+        self.refusal = packets.refusal(first, body)
+        self.awaited = 0
+        return True
+
+    def _send(self, packet: bytes, answer: int) -> None:
+        if answer:
+            self.awaited, self._asked, self._turns = answer, ticks_ms(), 0
+        self._unsent += packet
+        self._flush()
+
+    def _flush(self) -> None:
+        if self._unsent:
+            self._unsent = self._unsent[self._stream.write(self._unsent) or 0 :]
