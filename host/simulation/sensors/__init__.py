@@ -1,0 +1,1 @@
+"""Simulated fingerprint modules, exact to the byte. Only `terminal` does any I/O."""

@@ -1,0 +1,121 @@
+"""The interface that every driver offers. A module is only a camera: nothing here asks it for a verdict."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+from sensor_drivers.errors import SILENT, TOO_LARGE, TOO_SMALL, UNKNOWN_LAYOUT, SensorError
+from sensor_drivers.viper import const
+
+FASTEST_BAUD = const(921_600)
+SAFE_BAUD = const(115_200)  # every family documents it
+MIN_SIDE_PX = const(128)  # 6.5 mm: anything smaller holds too few minutiae
+MAX_WIDTH_PX = const(258)
+MAX_HEIGHT_PX = const(288)
+MAX_MINUTIAE = const(64)
+POINT_FIELDS = const(4)  # x, y, degrees, type
+
+# Signals for the ring light: a mode in the high nibble and a colour in the low one.
+BREATHE = const(1)
+FLASH = const(2)
+STEADY = const(3)
+DARK = const(4)
+BLUE = const(1)
+GREEN = const(2)
+RED = const(4)
+OFF = const(DARK << 4 | BLUE)
+READY = const(BREATHE << 4 | BLUE)
+GRANTED = const(STEADY << 4 | GREEN)
+DENIED = const(FLASH << 4 | RED)
+TRY_AGAIN = const(FLASH << 4 | RED | BLUE)
+LOCKED_OUT = const(STEADY << 4 | RED)
+
+if TYPE_CHECKING:
+    from array import array
+
+    from sensor_drivers.line import Line
+
+    class Sink(Protocol):
+        """Takes an image as it arrives. `begin_image` may come again, and then starts afresh."""
+
+        def begin_image(self, width: int, height: int, bits: int, dpi: int, /) -> None: ...
+
+        def feed(self, data: bytearray, count: int, /) -> None: ...
+
+
+class Sensor:
+    """A connected module. Any method may raise SensorError, which voids the capture and the sink's image."""
+
+    family: str
+    model: str
+    rates: tuple[int, ...]  # documented baud rates
+    packet_bytes: int
+    width: int  # with `height`, the best guess until an image has been read
+    height: int
+    dpi: int
+    bits = 8
+    has_light = False
+    has_minutiae = False  # turns False once the module's layout proves unknown
+    signature = ""  # names the model and the layout of the minutiae last read
+    needs_restart = False  # a new baud rate is stored, and waits for the next power-up
+
+    def __init__(self, line: Line) -> None:
+        self.line = line
+
+    def is_touched(self) -> bool:
+        """Whether the module sees a finger. This may replace the capture."""
+        return self.capture()
+
+    def capture(self) -> bool:
+        """Take an image, if there is a finger. The module keeps it until the next capture."""
+        raise NotImplementedError
+
+    def read_image(self, sink: Sink) -> None:
+        """Send the capture to `sink`, top row first. With 4 bits, the left pixel is the high nibble."""
+        raise NotImplementedError
+
+    def read_minutiae(self, points: array[int]) -> int:
+        """Fill `points` with the module's own minutiae of the capture. Returns their number, 0 if poor."""
+        raise SensorError(UNKNOWN_LAYOUT)
+
+    def show(self, signal: int) -> None:
+        """Set the light, as nearly as this module can."""
+        raise NotImplementedError
+
+    def ping(self) -> None:
+        raise NotImplementedError
+
+    def request_baud(self, baud: int) -> bool:
+        """Whether the module agrees to this rate, now or from its next power-up."""
+        raise NotImplementedError
+
+    def set_speed(self, max_baud: int) -> None:
+        """Move to the fastest documented rate up to `max_baud`."""
+        line = self.line
+        old = line.baud
+        new = max(rate for rate in self.rates if rate <= max_baud)
+        if new == old or not self.request_baud(new):
+            return
+        for baud in (new, old, new):  # the sources disagree on when a change applies
+            line.set_baud(baud)
+            line.drain()
+            try:
+                self.ping()
+            except SensorError:
+                continue
+            self.needs_restart = baud != new
+            return
+        raise SensorError(SILENT)
+
+    def set_size(self, width: int, height: int) -> None:
+        self.width = width
+        self.height = height
+        if min(width, height) < MIN_SIDE_PX:
+            raise self.line.fail(TOO_SMALL)
+        if width > MAX_WIDTH_PX or height > MAX_HEIGHT_PX:
+            raise self.line.fail(TOO_LARGE)
+
+
+def printable(data: bytearray) -> str:
+    """A module's text without its padding, or anything else that could upset a terminal or a file."""
+    return "".join(chr(byte) for byte in data if 45 <= byte <= 122 and byte != 92)
