@@ -210,7 +210,8 @@ class Driver(Sensor):
 
     def _read_packet(self, patience_ms: int) -> int:
         line = self.line
-        head, body = line.head, line.body
+        head = line.head
+        body = line.body
         line.read_head(MARKER, HEAD_BYTES, patience_ms)
         count = (head[7] << 8 | head[8]) - 2
         if not 0 < count <= MAX_PAYLOAD_BYTES:

@@ -9,8 +9,6 @@ from sensor_drivers.errors import GARBLED, SILENT, SensorError
 from sensor_drivers.ticks import sleep_ms, ticks_add, ticks_diff, ticks_ms
 from sensor_drivers.viper import const, micropython, ptr8
 
-# 89 ms of a 921600-baud upload: how far the sink and `idle` together may fall behind the wire.
-RECEIVE_BUFFER_BYTES = const(8192)
 HEAD_BYTES = const(12)
 BODY_BYTES = const(512)
 BYTE_MILLIBITS = const(10_000)  # 8N1 takes ten bit times a byte
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     class Port(Protocol):
         """The part of `machine.UART` that the drivers use."""
 
-        def init(self, *, baudrate: int, rxbuf: int) -> None: ...
+        def init(self, *, baudrate: int) -> None: ...
 
         def any(self) -> int: ...
 
@@ -58,7 +56,7 @@ class Line:
 
     def set_baud(self, baud: int) -> None:
         if baud != self.baud:
-            self.port.init(baudrate=baud, rxbuf=RECEIVE_BUFFER_BYTES)
+            self.port.init(baudrate=baud)
             self.baud = baud
 
     def send(self, frame: bytes, reply_bytes: int = BODY_BYTES) -> None:

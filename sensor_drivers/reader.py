@@ -105,25 +105,23 @@ class Reader:
         self.health = HEALTHY
         return True
 
-    def read_minutiae(self, points: array[int], signature: str) -> int:
-        """The number of the module's own minutiae, if it is the kind that `signature` vouches for.
+    def read_minutiae(self, points: array[int], signature: str | None) -> int:
+        """The number of the module's own minutiae, or -1: then go on to `read_image`.
 
-        Otherwise -1: go on to `read_image`.
+        They are given only if `signature` names this kind of module and layout. None accepts any, to enrol.
         """
         sensor = self.sensor
-        if not (sensor and self.is_captured and sensor.has_minutiae and signature.startswith(sensor.model)):
+        if not (sensor and self.is_captured and sensor.has_minutiae):
+            return -1
+        if signature is not None and not signature.startswith(sensor.signature or sensor.model):
             return -1
         try:
             count = sensor.read_minutiae(points)
         except SensorError as error:
             if error.args[0] != UNKNOWN_LAYOUT:
-                sensor.has_minutiae = self.streak > -FAILURES_TO_SLOW_DOWN
-                self.streak = min(self.streak, 0) - 1
                 self._recover(sensor, error.args[0])
             return -1
-        self.streak = max(self.streak, 0)
-        sensor.has_minutiae = not count or sensor.signature == signature
-        return count if sensor.has_minutiae else -1
+        return count if not count or signature in (None, sensor.signature) else -1
 
     def settle(self, has_ridges: bool) -> bool:
         """Say what the capture showed. True if it is a new touch, and not a blank or a finger left lying."""

@@ -32,17 +32,17 @@ def virtual_time(start: float = 0.0) -> Iterator[VirtualClock]:
 class VirtualPort:
     """Behaves as `machine.UART` does, and so loses what does not fit in its buffer."""
 
-    def __init__(self, sensor: SimulatedSensor, clock: VirtualClock) -> None:
+    def __init__(self, sensor: SimulatedSensor, clock: VirtualClock, room: int = 4096) -> None:
         self.sensor = sensor
         self.clock = clock
         self.baud = 115200
-        self.room = 256
+        self.room = room
         self.received = bytearray()
         self.lost_bytes = 0
 
-    def init(self, *, baudrate: int, rxbuf: int) -> None:
+    def init(self, *, baudrate: int) -> None:
         self.any()
-        self.baud, self.room = baudrate, rxbuf
+        self.baud = baudrate
 
     def any(self) -> int:
         self.received += self.sensor.read(self.baud, self.clock.now)
