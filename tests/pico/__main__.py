@@ -1,4 +1,4 @@
-"""`python -m tests.pico SCRIPT [FILE...]` runs a script on the emulated Pico, with the firmware importable."""
+"""`python -m tests.pico SCRIPT [FILE...]` runs a script, which may import the firmware, on the emulator."""
 
 from pathlib import Path
 

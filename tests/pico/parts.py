@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from platformdirs import user_cache_path
 
 UF2_SETTING = "RIDGELATCH_PICO_UF2"
@@ -31,6 +32,9 @@ def missing():
     if absent and not os.environ.get(UF2_SETTING):
         return f"needs {', '.join(absent)} to build MicroPython, or a Pico's UF2 file in {UF2_SETTING}"
     return None
+
+
+needs_pico = pytest.mark.skipif(missing() is not None, reason=f"the emulated Pico {missing()}")
 
 
 @cache

@@ -122,7 +122,7 @@ class Pico:
 
     @contextmanager
     def serial_port(self):
-        """The USB port as the path of a pty. Meanwhile the board runs by itself, no faster than a real one."""
+        """The USB port as the path of a pty. Meanwhile the board runs by itself, at most in real time."""
         ours, theirs = os.openpty()
         tty.setraw(theirs)
         os.set_blocking(ours, False)

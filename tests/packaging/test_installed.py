@@ -1,0 +1,40 @@
+"""The project works as users get it: installed by pip, far from the checkout, with no extras."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from host.firmware.source import ROOT
+
+
+def run(*command, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def wheel(folder):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, ROOT, cwd=folder)
+    return next(folder.glob("ridgelatch-*.whl"))
+
+
+def git_url(folder):
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        pytest.skip("needs git and a clone")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_the_demo_runs_in_a_fresh_environment(package, tmp_path):
+    requirement = package(tmp_path)
+    venv.create(tmp_path / "venv", symlinks=True)
+    python = tmp_path / "venv" / "bin" / "python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", requirement, cwd=tmp_path)
+
+    assert run(python, "-c", "import device; print(device.__file__)", cwd=tmp_path).startswith(str(tmp_path))
+    run(python.with_name("ridgelatch"), "demo", cwd=tmp_path)  # exits 0 only if the door told fingers apart
