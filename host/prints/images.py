@@ -1,7 +1,10 @@
 """Turns an image file into upright 8-bit grey pixels at 500 dpi."""
 
 import io
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +15,14 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from host.errors import RidgelatchError
 from host.prints import wsq_images
 from host.prints.files import contents_of
-from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi
+from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi, to_working_scale
 
 FORMATS = ("PNG", "BMP", "JPEG", "PPM", "TIFF")  # in Pillow's names; PPM includes PGM
 SUFFIXES = (".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".wsq")
 FIRST_SIDEWAYS_ORIENTATION = 5
 TIFF_WHITE_IS_ZERO = 0
 TIFF_THUMBNAIL = 1
+STDERR = 2
 
 
 class Scan(NamedTuple):
@@ -33,7 +37,7 @@ def read_image(path: Path | str, dpi: float | None = None) -> NDArray[np.uint8]:
 
 def decode_image(data: bytes, dpi: float | None = None) -> Scan:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about metadata, and sizes that are refused below
+        with _quietly():
             return _decode(data, dpi)
     except RidgelatchError:
         raise
@@ -45,6 +49,19 @@ def decode_image(data: bytes, dpi: float | None = None) -> Scan:
         raise RidgelatchError("the image is far too large. Crop it to one finger.") from error
     except Exception as error:  # Pillow's decoders raise many kinds on damaged data
         raise RidgelatchError(f"the image is damaged ({error}). Scan or copy it again.") from error
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Keeps Pillow's warnings, and what libtiff writes straight to standard error, out of our one line."""
+    terminal = os.dup(STDERR)
+    try:
+        with open(os.devnull, "wb") as nowhere, warnings.catch_warnings(action="ignore"):
+            os.dup2(nowhere.fileno(), STDERR)
+            yield
+    finally:
+        os.dup2(terminal, STDERR)
+        os.close(terminal)
 
 
 def _decode(data: bytes, given_dpi: float | None) -> Scan:
@@ -76,13 +93,13 @@ def _tagged_dpi(image: Image.Image) -> Dpi | None:
 
 
 def _working_size(size: tuple[int, int], dpi: Dpi) -> tuple[int, int]:
-    width, height = (max(round(side * WORKING_DPI / part), 1) for side, part in zip(size, dpi, strict=True))
+    width, height = to_working_scale(*size, dpi)
     if max(width, height) > MAX_SIDE_PX:
         raise RidgelatchError(
             f"{size[0]}x{size[1]} pixels at {dpi[0]:.0f} dpi is too large: the limit is {MAX_SIDE_PX} a side "
             f"at {WORKING_DPI} dpi. Crop it to one finger, or give its true resolution with --dpi."
         )
-    return width, height
+    return max(width, 1), max(height, 1)
 
 
 def _require_one_page(image: Image.Image) -> None:

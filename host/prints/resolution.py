@@ -27,3 +27,7 @@ def choose_dpi(given: float | None, tagged: Dpi | None = None) -> Dpi:
     ):
         return USUAL_DPI
     return dpi
+
+
+def to_working_scale(x: float, y: float, dpi: Dpi) -> tuple[int, int]:
+    return round(x * WORKING_DPI / dpi[0]), round(y * WORKING_DPI / dpi[1])

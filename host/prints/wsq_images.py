@@ -16,7 +16,7 @@ MAGIC = b"\xff\xa0"
 START_OF_FRAME = 0xFFA2
 TIMEOUT_S = 20
 
-# The decoder is C that can crash on a damaged file, so it gets a process of its own.
+# The decoder is old C that may not survive a damaged file, so it gets a process of its own.
 TO_PGM = "import sys, wsq, PIL.Image; PIL.Image.open(sys.stdin.buffer).save(sys.stdout.buffer, 'PPM')"
 
 
