@@ -43,6 +43,19 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def print_csv(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """UTF-8 with the mark that Excel needs to see it, and no cell that a spreadsheet would run."""
+    import csv
+    import io
+
+    from host.site.spreadsheet import inert
+
+    text = io.StringIO()
+    cells = ([inert(printable(cell) if isinstance(cell, str) else cell) for cell in row] for row in rows)
+    csv.writer(text).writerows([headings, *cells])
+    click.echo(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), nl=False)
+
+
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Plain aligned columns, which stay quick with thousands of rows and are easy to grep."""
     lines = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]

@@ -1,0 +1,87 @@
+"""Options that the owner's commands share."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from host.errors import RidgelatchError
+from host.site.doors import Door
+from host.site.site import Site, open_site
+
+SITE_VARIABLE = "RIDGELATCH_SITE"
+
+Command = Callable[..., Any]
+
+port_option = click.option("--port", metavar="PORT", help="The door's USB port, if not the usual way to it.")
+runtime_option = click.option(
+    "--runtime",
+    type=click.Choice(["cpython", "micropython"]),
+    default="cpython",
+    show_default=True,
+    help="What runs the firmware. MicroPython's heap is capped near a Pico's.",
+)
+
+
+def site_option(command: Command) -> Command:
+    """Passes `folder`: from --site after or before the command's name, the environment, or the default."""
+    return click.option(
+        "--site",
+        "folder",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        callback=_folder,
+        help=f"Where the roster lives. Default: ${SITE_VARIABLE}, else your data folder.",
+    )(command)
+
+
+def with_site(command: Command) -> Command:
+    """Passes the open site first."""
+
+    @site_option
+    @functools.wraps(command)
+    def opened(folder: Path, **arguments: Any) -> Any:
+        with open_site(folder) as site:
+            return command(site, **arguments)
+
+    return opened
+
+
+def access_options(command: Command) -> Command:
+    """Passes the words that `host.site.access.amended` reads."""
+    for name, metavar, text in (
+        ("--card", "NUMBER", "What a door with a Wiegand output sends for them, or none."),
+        ("--expires", "DATE", "Their last day, such as 2030-12-31, or never."),
+        ("--hours", "HOURS", 'Such as "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or always.'),
+        ("--doors", "NAMES", "The doors they may open, with commas between; or all, or none."),
+    ):
+        command = click.option(name, metavar=metavar, help=text)(command)
+    return command
+
+
+def chosen_doors(site: Site, names: tuple[str, ...], port: str | None, needed: bool = False) -> list[Door]:
+    """Those named, or else all."""
+    doors = list({door.name: door for door in map(site.doors.get, names)}.values()) or site.doors.all()
+    if not doors and (needed or port):
+        raise RidgelatchError("There are no doors yet: add one with `ridgelatch install`.")
+    if port and len(doors) > 1:
+        raise RidgelatchError(
+            f"--port leads to one door: name one of {', '.join(door.name for door in doors)}."
+        )
+    return doors
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _folder(context: click.Context, _option: click.Parameter, given: Path | None) -> Path:
+    if chosen := given or context.find_root().params.get("site") or os.environ.get(SITE_VARIABLE):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("ridgelatch")

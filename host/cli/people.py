@@ -1,0 +1,179 @@
+"""list, access, import and remove."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from host.cli.options import access_options, with_site
+from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
+from host.errors import RidgelatchError
+from host.site.access import amended, in_words
+from host.site.people import MODULE, EnrolledFinger, Person
+from host.site.site import Site
+from host.site.zones import local_time
+
+MOST_NAMES_SHOWN = 10
+
+
+@click.command("list")
+@click.argument("name", required=False)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that `ridgelatch import` reads back.")
+@json_option
+@with_site
+def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> None:
+    """Show who is enrolled, and where and when they may enter. With a NAME, all that is held about them."""
+    people = site.people.all() if name is None else [site.people.get(name)]
+    zone = site.settings.zone
+    if as_json:
+        fast = site.people.having(MODULE)
+        print_json([_as_json(person, zone, fast) for person in people])
+    elif as_csv:
+        rows = [(person.name, *in_words(person.access).values()) for person in people]
+        print_csv(("name", "doors", "hours", "expires", "card"), rows)
+    elif not people:
+        say("Nobody is enrolled: add someone with `ridgelatch enroll NAME`.")
+    else:
+        _show(people, zone)
+        for finger in people[0].fingers if name else ():
+            say(
+                f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d}; consent: {finger.consent}"
+            )
+
+
+@click.command()
+@click.argument("name")
+@access_options
+@click.option("--duress", metavar="FINGER", help="The finger that also raises a silent alarm, or none.")
+@with_site
+def access(site: Site, name: str, duress: str | None, **words: str | None) -> None:
+    """Set where and when NAME may enter. What you leave out stays as it is.
+
+    Hours and dates are in the site's time zone. Hours may run past midnight: "Fri 22:00-02:00".
+    """
+    changing = duress is not None or any(word is not None for word in words.values())
+    if changing:
+        with site.change():
+            person = site.people.get(name)
+            site.people.set_access(person, amended(person.access, words, site.doors.names()))
+            if duress is not None:
+                site.people.set_duress(person, None if duress == "none" else _finger(person, duress))
+    _show([site.people.get(name)], site.settings.zone)
+    if changing:
+        remind_to_flash(site)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2030.")
+@click.option("--encoding", default="utf-8-sig", metavar="NAME", help="Such as cp1252. Default: UTF-8.")
+@json_option
+@with_site
+def import_people(
+    site: Site, file: Path, dry_run: bool, date_order: str | None, encoding: str, as_json: bool
+) -> None:
+    """Read people and their access from a spreadsheet's CSV FILE.
+
+    The columns are name, doors, hours, expires and card; only name is needed. An empty cell means no limit,
+    and a missing column changes nothing. People who are not in the file stay as they are.
+    """
+    from host.site.importing import compare_sheet, import_sheet
+    from host.site.spreadsheet import read_people
+
+    sheet = read_people(file, encoding)
+    result = (compare_sheet if dry_run else import_sheet)(site, sheet, date_order)
+    rows = [
+        {"change": change, "name": name, **in_words(access)}
+        for change, people in (("added", result.added), ("changed", result.changed))
+        for name, access in people.items()
+    ]
+    if sheet.ignored:
+        note(f"Ignored columns: {', '.join(sheet.ignored)}.")
+    if as_json:
+        print_json({"changes": rows, "unchanged": result.unchanged, "not_in_file": result.not_in_file})
+        return
+    if rows:
+        print_table([heading.title() for heading in rows[0]], [list(row.values()) for row in rows])
+    tally = (
+        f"{len(result.added):,} added, {len(result.changed):,} changed, {len(result.unchanged):,} unchanged"
+    )
+    say(f"Dry run, nothing saved: {tally}." if dry_run else f"{tally}.")
+    if result.not_in_file:
+        say(f"Not in the file, and left as they are: {some_of(result.not_in_file)}.")
+    if result.changed and not dry_run:
+        remind_to_flash(site)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--finger", "label", metavar="LABEL", help="Erase only this finger.")
+@click.option("--forget", is_flag=True, help="Also drop their name from the collected log.")
+@with_site
+def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
+    """Erase NAME's templates from the roster. Each door admits them until it is flashed."""
+    if label is not None and forget:
+        raise RidgelatchError("--forget is for a whole person: leave out --finger.")
+    with site.change(erasing=True):
+        numbers = site.people.numbers(name)
+        if forget and numbers and not site.people.find(name):
+            erased = f"the name {name}"
+        elif label is None:
+            person = site.people.get(name)
+            site.people.remove(person)
+            erased = f"{person.name} and {counted(len(person.fingers), 'finger')}"
+        else:
+            person = site.people.get(name)
+            site.people.remove_finger(_finger(person, label))
+            erased = f'{person.name}\'s finger "{label}"'
+        if forget:
+            site.people.forget(name)
+    say(f"Erased {erased} from the roster. Earlier backups still hold a copy.")
+    if doors := [door.name for door in site.doors.all() if door.people.intersection(numbers)]:
+        say(f"Still admitted at {', '.join(doors)} until you run `ridgelatch flash`.")
+
+
+def remind_to_flash(site: Site) -> None:
+    if site.doors.names():
+        note("Run `ridgelatch flash` to tell the doors.")
+
+
+def some_of(names: list[str]) -> str:
+    more = len(names) - MOST_NAMES_SHOWN
+    return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _finger(person: Person, label: str) -> EnrolledFinger:
+    if finger := person.finger(label):
+        return finger
+    labels = ", ".join(f'"{each.label}"' for each in person.fingers) or "none"
+    raise RidgelatchError(f'{person.name} has no finger "{label}": they have {labels}.')
+
+
+def _show(people: list[Person], zone: str) -> None:
+    today = local_time(int(time.time()), zone).date()
+    columns = 6 if any(person.access.card for person in people) else 5
+    rows = []
+    for person in people:
+        words = in_words(person.access)
+        if person.access.expires and person.access.expires < today:
+            words["expires"] += " (expired)"
+        fingers = ", ".join(finger.label + " (duress)" * finger.duress for finger in person.fingers)
+        rows.append((person.name, fingers or "none yet", *words.values())[:columns])
+    print_table(("Name", "Fingers", "Doors", "Hours", "Expires", "Card")[:columns], rows)
+
+
+def _as_json(person: Person, zone: str, fast: set[int]) -> dict[str, Any]:
+    fingers = [
+        {
+            "label": finger.label,
+            "duress": finger.duress,
+            "enrolled": local_time(finger.enrolled_at, zone).isoformat(),
+            "consent": finger.consent,
+            "fast_path": finger.id in fast,
+        }
+        for finger in person.fingers
+    ]
+    expires = person.access.expires and person.access.expires.isoformat()
+    return {"name": person.name, "fingers": fingers, **person.access._asdict(), "expires": expires}

@@ -1,0 +1,118 @@
+"""init, settings, backup and restore."""
+
+import os
+from pathlib import Path
+
+import click
+
+from host.cli.options import is_interactive, site_option, with_site
+from host.cli.output import counted, json_option, note, print_json, say
+from host.errors import RidgelatchError
+from host.site.private import write_private
+from host.site.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site, restore_site
+from host.site.zones import local_zone, zone_named
+
+PASSPHRASE_VARIABLE = "RIDGELATCH_PASSPHRASE"
+
+zone_option = click.option("--time-zone", metavar="ZONE", help="Where the doors are, such as Europe/Berlin.")
+rate_option = click.option(
+    "--false-accept-one-in",
+    "one_in",
+    type=click.IntRange(1_000, 10_000_000),
+    metavar="N",
+    help="Admit a stranger once in N touches. A larger N also refuses more owners.",
+)
+
+
+@click.command()
+@zone_option
+@rate_option
+@site_option
+def init(folder: Path, time_zone: str | None, one_in: int | None) -> None:
+    """Create the roster, readable by you alone.
+
+    The time zone starts as this computer's, and the false-accept rate as 1 in 10,000.
+    """
+    if exists(folder):
+        raise RidgelatchError(f"There is already a roster in {folder}: use it, or give another --site.")
+    start_site(folder, time_zone, one_in)
+    note("Next: `ridgelatch door new front` to set up a door, and `ridgelatch enroll NAME` for each person.")
+
+
+def start_site(folder: Path, time_zone: str | None = None, one_in: int | None = None) -> None:
+    zone = zone_named(time_zone) if time_zone else local_zone()
+    create_site(folder, zone, one_in or DEFAULT_ONE_IN)
+    say(f"Created a roster in {folder}, with time zone {zone}.")
+
+
+@click.command()
+@zone_option
+@rate_option
+@json_option
+@with_site
+def settings(site: Site, time_zone: str | None, one_in: int | None, as_json: bool) -> None:
+    """Show or change the time zone and the false-accept rate. Doors follow at the next flash."""
+    if time_zone or one_in:
+        with site.change():
+            old = site.settings
+            site.configure(old._replace(zone=zone_named(time_zone or old.zone), one_in=one_in or old.one_in))
+    zone, one_in, _ = site.settings
+    if as_json:
+        print_json({"site": str(site.folder), "time_zone": zone, "false_accept_one_in": one_in})
+    else:
+        say(f"Site:               {site.folder}")
+        say(f"Time zone:          {zone}")
+        say(f"False-accept rate:  1 in {one_in:,} touches by strangers, at each door")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@with_site
+def backup(site: Site, file: Path) -> None:
+    """Save the roster, the log and the doors' keys to FILE, encrypted.
+
+    The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE. Nothing can be restored without it.
+    """
+    from host.site.backup import MAGIC, seal
+
+    if file.exists():
+        with file.open("rb") as old:
+            if old.read(len(MAGIC)) != MAGIC:
+                raise RidgelatchError(f"{file} exists and is not a backup: choose another name.")
+    passphrase = _passphrase(twice=True)
+    write_private(file, seal(site.contents(), passphrase))
+    say(f"Saved {_summary(site)} to {file}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--force", is_flag=True, help="Replace the roster that is there.")
+@site_option
+def restore(file: Path, force: bool, folder: Path) -> None:
+    """Bring a site back from a backup FILE.
+
+    The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE.
+    """
+    from host.site.backup import MAX_BACKUP_BYTES, check_header, unseal
+
+    if exists(folder) and not force:
+        raise RidgelatchError(f"There is already a roster in {folder}: give another --site, or --force.")
+    with file.open("rb") as source:
+        sealed = source.read(min(file.stat().st_size, MAX_BACKUP_BYTES))
+    check_header(sealed)
+    restore_site(folder, unseal(sealed, _passphrase(twice=False)), replace=force)
+    with open_site(folder) as site:
+        say(f"Restored {_summary(site)} to {folder}.")
+    note("Anyone removed since the backup is back: check `ridgelatch list` before you flash.")
+
+
+def _passphrase(twice: bool) -> str:
+    if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
+        return passphrase
+    if not is_interactive():
+        raise RidgelatchError(f"No terminal to ask for the passphrase: set {PASSPHRASE_VARIABLE}.")
+    return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True))
+
+
+def _summary(site: Site) -> str:
+    return f"{counted(len(site.people.all()), 'person', 'people')} and {counted(len(site.doors.names()), 'door')}"

@@ -1,0 +1,58 @@
+"""A board's MicroPython prompt, through mpremote."""
+
+import io
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, redirect_stdout, suppress
+
+from mpremote.transport import TransportError, TransportExecError
+from mpremote.transport_serial import SerialTransport
+
+from host.errors import RidgelatchError
+
+ANSWER_TIMEOUT_S = 10
+
+# A running door's watchdog cannot be stopped. It also brings the lock back if this command is killed.
+FEED = "import machine; feed = machine.WDT(timeout=8000).feed; feed()\n"
+
+Run = Callable[[str], str]
+
+
+@contextmanager
+def prompt(port: str) -> Iterator[Run]:
+    """Stops the board's program and yields `run(code) -> output`. The board is reset afterwards."""
+    try:
+        transport = SerialTransport(port, timeout=ANSWER_TIMEOUT_S)
+    except (TransportError, ValueError):
+        raise RidgelatchError(
+            f"Cannot open {port}: check the cable, that nothing else has it open, and your permission to use it."
+        ) from None
+    with closing(transport.serial):
+        with _explained(
+            f"No MicroPython prompt on {port}: put MicroPython on the board, or plug it in again."
+        ):
+            transport.enter_raw_repl(timeout_overall=ANSWER_TIMEOUT_S)
+
+        def run(code: str) -> str:
+            with _explained(
+                f"The board on {port} stopped answering: plug it in again and repeat the command."
+            ):
+                return str(transport.exec(FEED + code).decode(errors="replace"))
+
+        try:
+            yield run
+        finally:
+            with suppress(RidgelatchError), _explained(""):
+                transport.exec_raw_no_follow("import machine, time; time.sleep_ms(100); machine.reset()")
+
+
+@contextmanager
+def _explained(silence: str) -> Iterator[None]:
+    try:
+        with redirect_stdout(io.StringIO()):  # mpremote prints what it could not understand
+            yield
+    except TransportExecError as error:
+        reason = error.error_output.strip().splitlines()[-1]
+        raise RidgelatchError(f"The board refused ({reason}): repeat the command.") from None
+    except (TransportError, OSError, struct.error):
+        raise RidgelatchError(silence) from None

@@ -1,0 +1,1 @@
+"""What the owner keeps: people, fingers, doors and their keys."""

@@ -1,0 +1,72 @@
+"""A person's access, from the words of a command line or a spreadsheet row."""
+
+import re
+from collections.abc import Mapping
+
+from device.storage.layout import MAX_WINDOWS
+from host.errors import RidgelatchError
+from host.site.dates import parse_expiry
+from host.site.doors import unknown_door
+from host.site.hours import format_hours, parse_hours
+from host.site.people import Access, lookup
+
+EVERY_DOOR = ("", "all", "any", "*")
+NO_DOOR = ("none", "no")
+MAX_CARD = 2**32 - 1
+
+
+def amended(
+    access: Access, words: Mapping[str, str | None], doors: list[str], date_order: str | None = None
+) -> Access:
+    """`words` may have doors, hours, expires and card. What it lacks stays as it was."""
+    if (text := words.get("doors")) is not None:
+        access = access._replace(doors=_doors(text, doors))
+    if (text := words.get("hours")) is not None:
+        access = access._replace(hours=_hours(text))
+    if (text := words.get("expires")) is not None:
+        access = access._replace(expires=parse_expiry(text, date_order))
+    if (text := words.get("card")) is not None:
+        access = access._replace(card=_card(text))
+    return access
+
+
+def in_words(access: Access) -> dict[str, str]:
+    """What `amended` reads back."""
+    return {
+        "doors": "all" if access.doors is None else ", ".join(access.doors) or "none",
+        "hours": access.hours,
+        "expires": str(access.expires or "never"),
+        "card": str(access.card or ""),
+    }
+
+
+def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
+    if lookup(text) in EVERY_DOOR:
+        return None
+    if lookup(text) in NO_DOOR:
+        return ()
+    by_lookup = {lookup(name): name for name in known}
+    chosen = set()
+    for name in filter(None, map(str.strip, re.split(r"[,;|/\n]", text))):
+        if lookup(name) not in by_lookup:
+            raise unknown_door(name, known)
+        chosen.add(by_lookup[lookup(name)])
+    return tuple(sorted(chosen))
+
+
+def _hours(text: str) -> str:
+    hours = parse_hours(text)
+    if hours and len(hours) > MAX_WINDOWS:
+        raise RidgelatchError(
+            f"Those hours make {len(hours)} periods a week, and a door holds {MAX_WINDOWS}: join some."
+        )
+    return format_hours(hours)
+
+
+def _card(text: str) -> int | None:
+    if lookup(text) in ("", "none"):
+        return None
+    digits = re.fullmatch(r"(\d{1,10})(\.0+)?", text.strip())
+    if not digits or not 0 < int(digits[1]) <= MAX_CARD or digits[2] == ".000":
+        raise RidgelatchError(f'The card "{text[:20]}" must be plain digits, from 1 to {MAX_CARD}.')
+    return int(digits[1])

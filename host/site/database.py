@@ -1,0 +1,129 @@
+"""The roster's SQLite file: its schema, its transactions and its erasure."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from host.errors import RidgelatchError
+
+APPLICATION_ID = int.from_bytes(b"RdgL")
+WAIT_FOR_OTHER_COMMAND_S = 30
+
+# Step n takes a file from version n to n + 1. Released steps are never edited.
+MIGRATIONS = (
+    """
+    CREATE TABLE settings (zone TEXT NOT NULL, one_in INTEGER NOT NULL, revision INTEGER NOT NULL);
+    INSERT INTO settings VALUES ('UTC', 10000, 1);
+    CREATE TABLE people (
+        number INTEGER PRIMARY KEY, name TEXT NOT NULL, lookup TEXT NOT NULL, removed_at INTEGER,
+        doors TEXT, hours TEXT NOT NULL, expires TEXT, card INTEGER
+    );
+    CREATE UNIQUE INDEX present ON people (lookup) WHERE removed_at IS NULL;
+    CREATE TABLE fingers (
+        id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people, label TEXT NOT NULL,
+        duress INTEGER NOT NULL, enrolled_at INTEGER NOT NULL, consent TEXT NOT NULL, UNIQUE (person, label)
+    );
+    CREATE TABLE templates (
+        finger INTEGER NOT NULL REFERENCES fingers ON DELETE CASCADE, kind TEXT NOT NULL,
+        record BLOB NOT NULL, PRIMARY KEY (finger, kind)
+    );
+    CREATE TABLE doors (
+        name TEXT PRIMARY KEY, key BLOB NOT NULL, settings TEXT NOT NULL, port TEXT,
+        simulated INTEGER NOT NULL, installed INTEGER NOT NULL DEFAULT 0, capacity INTEGER,
+        seen_at INTEGER, digest BLOB, people TEXT NOT NULL DEFAULT '[]',
+        log_id TEXT, log_next INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY, door TEXT NOT NULL, log_id TEXT NOT NULL, sequence INTEGER NOT NULL,
+        time INTEGER, uptime_s INTEGER, kind TEXT NOT NULL, person INTEGER, score REAL, lost INTEGER,
+        sort_time INTEGER NOT NULL, UNIQUE (door, log_id, sequence)
+    );
+    CREATE INDEX events_in_order ON events (sort_time);
+    """,
+)
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    """An existing roster, brought up to the current schema. SQLite's errors leave as one line."""
+    try:
+        uri = f"{path.resolve().as_uri()}?mode=rw"
+        with closing(
+            sqlite3.connect(
+                uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
+            )
+        ) as database:
+            if _pragma(database, "application_id") != APPLICATION_ID:
+                raise RidgelatchError(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
+            database.executescript(
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
+            )
+            migrate(database)
+            yield database
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        raise RidgelatchError(f"Cannot use {path}: {error}. {_remedy(error)}") from error
+
+
+def empty() -> bytes:
+    """The contents of a new roster file."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        migrate(database)
+        return database.serialize()
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
+    """All or nothing, and one writer at a time. An inner transaction joins the outer one."""
+    if database.in_transaction:
+        yield
+        return
+    database.execute(f"BEGIN {mode}")
+    with database:
+        yield
+
+
+@contextmanager
+def held_still(path: Path) -> Iterator[None]:
+    """Keeps other commands out of a roster, sound or not, while the file is replaced."""
+    with ExitStack() as stack:
+        with suppress(RidgelatchError):
+            with ExitStack() as attempt:
+                attempt.enter_context(transaction(attempt.enter_context(connect(path)), "EXCLUSIVE"))
+                stack.push(attempt.pop_all())
+        # SQLite would replay the old file's journal into the new one.
+        Path(f"{path}-journal").unlink(missing_ok=True)
+        yield
+
+
+def scrub(database: sqlite3.Connection) -> None:
+    """Rewrite the file. `secure_delete` zeroes a deleted row, but not copies left when a page was split."""
+    database.execute("VACUUM")
+
+
+def migrate(database: sqlite3.Connection) -> None:
+    if _pragma(database, "user_version") == len(MIGRATIONS):
+        return
+    with transaction(database):
+        version = _pragma(database, "user_version")
+        if version > len(MIGRATIONS):
+            raise RidgelatchError(f"The roster is in format {version}: upgrade Ridgelatch to read it.")
+        for statement in "".join(MIGRATIONS[version:]).split(";"):
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> int:
+    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _remedy(error: sqlite3.DatabaseError) -> str:
+    match error.sqlite_errorcode & 0xFF:
+        case sqlite3.SQLITE_BUSY:
+            return "Try again when the other command has finished."
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return "Bring back a backup with `ridgelatch restore --force`."
+    return "The roster is intact; check the disk's free space and permissions."

@@ -1,0 +1,106 @@
+"""A site: one folder, holding the roster of people and doors that one owner looks after."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from host.errors import RidgelatchError
+from host.site import database
+from host.site.doors import Doors
+from host.site.events import Events
+from host.site.people import People
+
+ROSTER_FILE = "roster.sqlite3"
+DEFAULT_ONE_IN = 10_000
+
+
+class Settings(NamedTuple):
+    zone: str
+    one_in: int  # a stranger's touch is accepted once in this many
+    revision: int  # grows with every change, so that a door can refuse an older roster
+
+
+class Site:
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.database = connection
+        self.people = People(connection)
+        self.doors = Doors(folder, connection)
+        self.events = Events(connection)
+        self._turn = threading.RLock()
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(*self.database.execute("SELECT zone, one_in, revision FROM settings").fetchone())
+
+    def configure(self, settings: Settings) -> None:
+        self.database.execute("UPDATE settings SET zone = ?, one_in = ?, revision = ?", settings)
+
+    @contextmanager
+    def change(self, erasing: bool = False) -> Iterator[None]:
+        """A transaction that alters what doors should hold. One that erases leaves no trace in the file."""
+        with self.record():
+            yield
+            self.database.execute("UPDATE settings SET revision = revision + 1")
+        if erasing:
+            database.scrub(self.database)
+
+    @contextmanager
+    def record(self) -> Iterator[None]:
+        """A transaction that notes what a door said. Threads take turns."""
+        with self._turn, database.transaction(self.database):
+            yield
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads that see no other command's change half-way."""
+        return database.transaction(self.database, "DEFERRED")
+
+    def contents(self) -> bytes:
+        with self.snapshot():
+            return self.database.serialize()
+
+
+def exists(folder: Path) -> bool:
+    return (folder / ROSTER_FILE).exists()
+
+
+@contextmanager
+def open_site(folder: Path) -> Iterator[Site]:
+    if not exists(folder):
+        raise RidgelatchError(f"There is no roster in {folder}: run `ridgelatch init`, or give --site.")
+    with database.connect(folder / ROSTER_FILE) as connection:
+        yield Site(folder, connection)
+
+
+def create_site(folder: Path, zone: str, one_in: int) -> None:
+    with _draft(database.empty()) as site:
+        site.configure(Settings(zone, one_in, revision=1))
+        _place(folder, site.contents(), replace=False)
+
+
+def restore_site(folder: Path, contents: bytes, replace: bool) -> None:
+    with _draft(contents) as site:
+        database.migrate(site.database)
+        site.doors.doubt_all()  # they may have been flashed since the backup
+        _place(folder, site.contents(), replace)
+
+
+@contextmanager
+def _draft(contents: bytes) -> Iterator[Site]:
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+        connection.deserialize(contents)
+        yield Site(Path(), connection)
+
+
+def _place(folder: Path, contents: bytes, replace: bool) -> None:
+    from host.site.private import write_private
+
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        folder.chmod(0o700)
+    path = folder / ROSTER_FILE
+    with database.held_still(path):
+        write_private(path, contents, replace=replace)
