@@ -1,0 +1,1 @@
+"""The pins, ports and clock chip of the board."""

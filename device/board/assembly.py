@@ -1,0 +1,79 @@
+"""Builds the door from this board's parts, and runs it."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from cryptolib import aes
+from machine import I2C, Pin
+
+from device.board.panel import Panel
+from device.board.pins import Output
+from device.board.usb import Usb
+from device.door.clock import Clock
+from device.door.service import Door
+from sensor_drivers.reader import Reader
+from sensor_drivers.ticks import sleep_ms
+from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from device.recognizer import Recognizer
+    from device.settings import Settings
+    from sensor_drivers.line import Port
+
+REST_MS = const(5)
+CLOCK_BUS_HZ = const(100_000)
+CLOCK_TIMEOUT_US = const(10_000)
+
+
+def assemble(
+    settings: "Settings",
+    strike: Output,
+    feed_watchdog: Callable[[], None],
+    recognizer: "Recognizer",
+    uart: "Port",
+) -> Callable[[], None]:
+    """Returns one turn of the main loop."""
+    door = Door(settings, Panel(settings, strike, feed_watchdog), _clock(settings))
+    reader = _reader(settings, uart, door.idle)
+    door.start(recognizer, reader, os.statvfs(".")[2], aes)
+    usb = Usb(sys.stdin.buffer, sys.stdout.buffer)
+    if settings["wiegand"]:
+        from device.door.wiegand import Wiegand
+
+        door.send_card = Wiegand(settings["wiegand"]).send
+    network = None
+    if settings["network"]:
+        try:
+            from device.network.service import Network
+
+            network = Network(settings, door)
+            door.network_trouble = lambda: network.trouble
+        except Exception as error:  # a missing radio must not keep anybody out
+            trouble = repr(error)
+            door.network_trouble = lambda: trouble
+    handle, idle = door.link.handle, door.idle
+
+    def turn() -> None:
+        is_busy = door.turn() | usb.serve(handle, idle)
+        if not (network and network.poll() or is_busy):
+            sleep_ms(REST_MS)
+
+    return turn
+
+
+def _clock(settings: "Settings") -> Clock:
+    if settings["clock_sda_pin"] is None:
+        return Clock()
+    from device.board.ds3231 import Ds3231
+
+    sda, scl = Pin(settings["clock_sda_pin"]), Pin(settings["clock_scl_pin"])
+    bus = I2C(settings["clock_i2c"], sda=sda, scl=scl, freq=CLOCK_BUS_HZ, timeout=CLOCK_TIMEOUT_US)
+    return Clock(Ds3231(bus))
+
+
+def _reader(settings: "Settings", uart: "Port", idle: Callable[[], None]) -> Reader:
+    touch = None if settings["touch_pin"] is None else Pin(settings["touch_pin"], Pin.IN).value
+    power = None if settings["power_pin"] is None else Output(settings, "power").set
+    return Reader(uart, idle, settings["sensor_family"], touch, power, settings["sensor_max_baud"])

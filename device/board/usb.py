@@ -1,0 +1,75 @@
+"""Carries link messages over the USB serial port, one a line, without ever waiting for the host."""
+
+import select
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Callable
+from typing import Any
+
+from device.link.messages import LINE_MARK, MAX_LINE_BYTES
+from sensor_drivers.viper import const
+
+READ_BYTES_PER_TURN = const(256)
+USB_PACKET_BYTES = const(64)
+WRITE_PATIENCE_MS = const(10)
+WRITE_TRIES = const(50)
+NEWLINE = const(10)
+
+
+class Usb:
+    def __init__(self, source: Any, sink: Any) -> None:
+        self.source = source
+        self.sink = sink
+        self.readable = select.poll()
+        self.readable.register(source, select.POLLIN)
+        self.writable = select.poll()
+        self.writable.register(sink, select.POLLOUT)
+        self.line = bytearray(MAX_LINE_BYTES)
+        self.byte = bytearray(1)
+        self.length = MAX_LINE_BYTES + 1  # more than a line holds, until a mark starts one
+
+    def serve(self, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> bool:
+        """Take what has arrived and answer it if it is complete. Returns whether more may be waiting."""
+        # The port cannot say how much is waiting, and a read waits for all that it asks: so byte by byte.
+        poll, read, byte, line, length = (
+            self.readable.poll,
+            self.source.readinto,
+            self.byte,
+            self.line,
+            self.length,
+        )
+        mark = LINE_MARK[0]
+        for _ in range(READ_BYTES_PER_TURN):
+            if not (poll(0) and read(byte)):
+                self.length = length
+                return False
+            value = byte[0]
+            if value == mark:
+                length = 0
+            elif value == NEWLINE:
+                self.length = MAX_LINE_BYTES + 1
+                if length <= MAX_LINE_BYTES:
+                    self._answer(length, handle, idle)
+                return True
+            elif length < MAX_LINE_BYTES:
+                line[length] = value
+                length += 1
+            else:
+                length = MAX_LINE_BYTES + 1
+        self.length = length
+        return True
+
+    def _answer(self, length: int, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> None:
+        try:
+            message = a2b_base64(memoryview(self.line)[:length])  # type: ignore[arg-type]
+        except ValueError:
+            return
+        idle()
+        reply = LINE_MARK + b2a_base64(handle(message))
+        start = 0
+        tries = WRITE_TRIES
+        while start < len(reply) and tries:
+            idle()
+            if self.writable.poll(WRITE_PATIENCE_MS):
+                start += self.sink.write(reply[start : start + USB_PACKET_BYTES]) or 0
+            else:
+                tries -= 1

@@ -1,0 +1,1 @@
+"""What the door decides and does, apart from pins and ports."""

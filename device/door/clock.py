@@ -1,0 +1,40 @@
+"""The time of day, which is either known or not, and the time since boot."""
+
+from typing import TYPE_CHECKING
+
+from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from device.board.ds3231 import Ds3231
+
+CHIP_READ_INTERVAL_S = const(3600)
+# How far a clock chip may be behind the last logged event before it is disbelieved.
+CHIP_SLACK_S = const(3600)
+
+
+class Clock:
+    def __init__(self, chip: "Ds3231 | None" = None) -> None:
+        self.chip = chip
+        self.now: int | None = None  # Unix seconds
+        self.uptime_s = self.spare_ms = self.next_read_s = 0
+
+    def advance(self, elapsed_ms: int) -> None:
+        self.spare_ms += elapsed_ms
+        if self.spare_ms >= 1000:
+            seconds, self.spare_ms = divmod(self.spare_ms, 1000)
+            self.uptime_s += seconds
+            if self.now is not None:
+                self.now += seconds
+
+    def set(self, now: int) -> None:
+        self.now = now
+        if self.chip:
+            self.chip.write(now)
+
+    def follow_chip(self, not_before: int) -> None:
+        """Now and then, take the time from the chip, which drifts less than the board."""
+        if self.chip and self.uptime_s >= self.next_read_s:
+            self.next_read_s = self.uptime_s + CHIP_READ_INTERVAL_S
+            now = self.chip.read()
+            if now is not None and now >= not_before - CHIP_SLACK_S:
+                self.now = now

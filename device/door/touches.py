@@ -1,0 +1,159 @@
+"""Turns a finger on the sensor into a ruling, or into a print for the host to enrol."""
+
+import struct
+from array import array
+from binascii import crc32
+from typing import TYPE_CHECKING
+
+from device.door.access import ruling
+from device.door.events import DURESS, ENROLMENT_SCAN, GRANTED, NO_MATCH, REPEATED_SCAN
+from device.extraction.verdict import BLANK, USABLE
+from device.matching.template import FROM_MODULE
+from device.storage.layout import ENTRY_HEAD
+from sensor_drivers.sensor import DENIED, LOCKED_OUT, MAX_MINUTIAE, POINT_FIELDS, READY, TRY_AGAIN
+from sensor_drivers.sensor import GRANTED as WELCOME
+from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from device.door.service import Door
+    from device.recognizer import Recognizer
+    from sensor_drivers.reader import Reader
+
+MAX_ENROLMENT_WAIT_S = const(120)
+# How long a print waits in memory for the host to fetch it.
+ENROLMENT_KEEP_S = const(30)
+
+
+class Touches:
+    def __init__(self, door: "Door", recognizer: "Recognizer", reader: "Reader") -> None:
+        self.door = door
+        self.recognizer = recognizer
+        self.reader = reader
+        self.points = array("H", range(MAX_MINUTIAE * POINT_FIELDS))
+        self.scan = 0  # the CRC-32 of what the module last sent
+        self.is_usable = True  # whether the roster holds templates of a kind that this module can give
+        self.score = 0
+        self.has_image_left = self.is_enrolling = self.wants_minutiae = False
+        self.enrolment_ends_s = 0
+        self.captures: list[bytes] = []
+
+    def poll(self) -> None:
+        door, reader = self.door, self.reader
+        if door.guard.locked_out != (reader.signal == LOCKED_OUT):
+            reader.show(LOCKED_OUT if door.guard.locked_out else READY)
+        if (self.is_enrolling or self.captures) and door.clock.uptime_s >= self.enrolment_ends_s:
+            self.enrol(0, False)
+        if not reader.poll():
+            return
+        if self.is_enrolling:
+            self._capture()
+        elif door.guard.locked_out:
+            reader.settle(True)
+        else:
+            verdict = self._read()
+            if verdict is None or not reader.settle(verdict != BLANK):
+                return
+            if verdict == USABLE:
+                self._judge()
+            else:
+                door.signal(TRY_AGAIN)
+
+    def enrol(self, wait_s: int, wants_minutiae: bool) -> None:
+        """Keep the next touch for the host. That touch opens nothing. A wait of 0 cancels."""
+        self.is_enrolling = wait_s > 0
+        self.wants_minutiae = wants_minutiae
+        self.enrolment_ends_s = self.door.clock.uptime_s + min(wait_s, MAX_ENROLMENT_WAIT_S)
+        self.captures = []
+
+    def hand_over(self, index: int) -> bytes:
+        """How many prints the touch gave, then one of them: its verdict and its record."""
+        return bytes((len(self.captures),)) + b"".join(self.captures[index : index + 1])
+
+    def begin_image(self, width: int, height: int, bits: int, dpi: int) -> None:
+        self.scan = 0
+        self.recognizer.begin_image(width, height, bits, dpi)
+
+    def feed(self, data: bytearray, count: int) -> None:
+        self.scan = crc32(memoryview(data)[:count], self.scan)
+        self.recognizer.feed(data, count)
+
+    def _read(self) -> int | None:
+        """The verdict on the module's capture, or None if it did not arrive."""
+        store = self.door.store
+        verdict = self._read_minutiae(store.signature) if store.signature else None
+        self.has_image_left = verdict is not None and store.image_count > 0
+        if verdict is None and store.count and not store.image_count:
+            if self.reader.is_captured:
+                self.is_usable = False
+                if self.reader.settle(True):
+                    self.door.signal(TRY_AGAIN)
+            return None
+        self.is_usable = True
+        return self._read_image() if verdict is None else verdict
+
+    def _read_image(self) -> int | None:
+        return self.recognizer.finish_image() if self.reader.read_image(self) else None
+
+    def _read_minutiae(self, signature: str | None) -> int | None:
+        count = self.reader.read_minutiae(self.points, signature)
+        if count <= 0:
+            return None if count else BLANK
+        self.scan = crc32(memoryview(self.points)[: count * POINT_FIELDS])
+        return self.recognizer.load_minutiae(self.points, count, FROM_MODULE)
+
+    def _judge(self) -> None:
+        door = self.door
+        log, guard = door.log, door.guard
+        if log.has_seen(self.scan):
+            log.note(REPEATED_SCAN)
+            door.signal(DENIED)
+            return
+        door.idle()
+        failures = guard.charge()
+        index = self._search()
+        # Somebody enrolled from files has no template from a module, so the image has the last word.
+        if index < 0 and self.has_image_left and self._read_image() == USABLE and not log.has_seen(self.scan):
+            index = self._search()
+        if index < 0:
+            log.note(NO_MATCH, 0, self.score, self.scan)
+            guard.fail(failures)
+            door.signal(DENIED)
+        else:
+            guard.forgive(self._rule(door.store.entry(index)))
+
+    def _search(self) -> int:
+        """The index of the finger that reaches the threshold, or -1."""
+        store, idle = self.door.store, self.door.idle
+        idle()
+        index = self.recognizer.search(store.count, store.read, idle)
+        store.close()
+        self.score = self.recognizer.best_score if index >= 0 else 0
+        return index if self.score >= store.threshold else -1
+
+    def _rule(self, entry: bytes) -> bool:
+        """Let a known finger in, if its rule allows. Duress changes nothing that can be seen or heard."""
+        door = self.door
+        outcome = ruling(entry, door.store.header, door.clock.now)
+        person, card, _, duress, _ = struct.unpack_from(ENTRY_HEAD, entry)
+        if outcome == GRANTED:
+            door.admit(card)
+        door.signal(WELCOME if outcome == GRANTED else DENIED)
+        door.log.note(outcome, person, self.score, self.scan)
+        if duress:
+            door.log.note(DURESS, person)
+        return outcome == GRANTED
+
+    def _capture(self) -> None:
+        verdict = self._read_image()
+        if verdict is None or not self.reader.settle(verdict != BLANK):
+            return
+        door = self.door
+        door.log.note(ENROLMENT_SCAN, 0, 0, self.scan)
+        captures = [bytes((verdict,)) + self.recognizer.export()]
+        door.idle()
+        if self.wants_minutiae and self._read_minutiae(None) == USABLE:
+            captures.append(bytes((USABLE,)) + self.recognizer.export())
+        self.is_enrolling = False
+        self.enrolment_ends_s = door.clock.uptime_s + ENROLMENT_KEEP_S
+        self.captures = captures
+        door.signal(READY if verdict == USABLE else TRY_AGAIN)

@@ -1,0 +1,50 @@
+"""Starts the lock, and sees that the strike is off however it stops."""
+
+import os
+from collections.abc import Callable
+
+import machine
+
+from device.board.pins import Output
+from device.settings import load
+from sensor_drivers.uart import open_uart
+from sensor_drivers.viper import const
+
+WATCHDOG_MS = const(8000)  # an RP2040 allows 8388 at most
+MAINTENANCE_FILE = const("maintenance")
+
+
+def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
+    """Run the door whose settings are in `folder`.
+
+    A fault before `on_ready` is raised, for the launcher to fall back on. A later one restarts the board.
+    Ctrl-C leads to the REPL with the watchdog running: the lock comes back unless somebody feeds it.
+    """
+    settings = load(folder)
+    strike = Output(settings, "strike")
+    if MAINTENANCE_FILE in os.listdir("."):
+        os.remove(MAINTENANCE_FILE)
+        return
+    watchdog = machine.WDT(timeout=WATCHDOG_MS)
+    uart = open_uart(settings["sensor_uart"], settings["sensor_tx_pin"], settings["sensor_rx_pin"])
+    try:
+        # The big buffers are made while the heap is still in one piece.
+        from device.recognizer import Recognizer
+
+        recognizer = Recognizer()
+        watchdog.feed()
+        from device.board.assembly import assemble
+
+        turn = assemble(settings, strike, watchdog.feed, recognizer, uart)
+        if on_ready:
+            on_ready()
+        try:
+            while True:
+                turn()
+        except Exception as error:
+            strike.set(False)
+            print("restarting after", repr(error))
+            machine.reset()
+    finally:
+        strike.set(False)
+        uart.deinit()

@@ -1,0 +1,1 @@
+"""What the door keeps on flash. docs/formats.md gives the layouts."""

@@ -1,0 +1,82 @@
+"""Erases old templates from the flash itself. Deleting a file only frees its blocks."""
+
+import os
+from collections.abc import Generator
+
+from device.matching.template import TEMPLATE_BYTES
+from device.storage.files import NO_SPACE, PIECE_BYTES, Patcher, remove_if_present
+from device.storage.layout import (
+    BLOCK_BYTES,
+    BLOCK_PAYLOAD_BYTES,
+    NEXT_INDEX_FILE,
+    PACK_BYTES,
+    PACK_FILE,
+    PACK_SLOTS,
+    SCRATCH_FILE,
+    UNERASED_FILE,
+)
+from device.storage.store import Store
+from sensor_drivers.viper import const
+
+# The last free blocks are taken and given back within one step, so that the log never finds the flash full.
+LAST_BLOCKS = const(6)
+
+
+def erase(store: Store) -> Generator[None, None, None]:
+    """Does a little at each step. If it is stopped, its marker file has it start again."""
+    root = store.root
+    remove_if_present(root + NEXT_INDEX_FILE)
+    for number in range(store.slot_count // PACK_SLOTS):
+        yield
+        _blank_free_slots(store, number)
+    if not (yield from _overwrite_free_blocks(store)):
+        yield from _overwrite_free_blocks(store)
+    os.remove(root + UNERASED_FILE)
+
+
+def _blank_free_slots(store: Store, number: int) -> None:
+    path = store.root + PACK_FILE % number
+    first = number * PACK_SLOTS
+    free = [place for place in range(PACK_SLOTS) if not store.in_use(first + place)]
+    if len(free) == PACK_SLOTS:
+        remove_if_present(path)
+        return
+    blank = bytes(TEMPLATE_BYTES)
+    stale = False
+    for place in free:
+        store.read_slot(first + place, store.buffer)
+        stale |= store.buffer != blank
+        store.idle()
+    store.close()
+    if stale:
+        patcher = Patcher(path, store.root + SCRATCH_FILE, store.idle)
+        try:
+            for place in free:
+                patcher.patch(place * TEMPLATE_BYTES, blank)
+            patcher.replace(path, PACK_BYTES)
+        finally:
+            patcher.abandon()
+
+
+def _overwrite_free_blocks(store: Store) -> Generator[None, None, bool]:
+    """Grow a file of zeros until the flash is full. Returns whether that took every free block."""
+    path = store.root + SCRATCH_FILE
+    remove_if_present(path)
+    yield
+    room = min(os.statvfs(store.root + ".")[3], store.blocks) * BLOCK_PAYLOAD_BYTES
+    zeros = bytes(PIECE_BYTES)
+    written = 0
+    try:
+        with open(path, "wb") as file:
+            while written < store.blocks * BLOCK_BYTES:
+                written += file.write(zeros)
+                if written < room - LAST_BLOCKS * BLOCK_BYTES:
+                    yield
+                else:
+                    store.idle()
+    except OSError as error:
+        if error.errno != NO_SPACE:
+            raise
+    finally:
+        remove_if_present(path)
+    return written > room - BLOCK_BYTES // 2

@@ -1,0 +1,122 @@
+"""The event log: numbered records in a few files of one block each, the oldest file giving way."""
+
+import os
+import struct
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+from device.storage.files import make_folder, read_small, write_small
+from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from device.door.clock import Clock
+
+LOG_FOLDER = const("log")
+SEGMENT_FILE = const("log/%d")
+IDENTITY_FILE = const("log/identity")
+LOG_VERSION = const(1)
+IDENTITY = const("<B8sI")  # version, this log's random name, boots
+
+RECORD = const("<BBHIII")  # kind, whether the time is known, score, Unix time or uptime, person, scan's CRC
+RECORD_BYTES = const(16)
+SCAN_OFFSET = const(12)
+SEGMENT_RECORDS = const(256)
+SEGMENTS = const(8)
+REMEMBERED_SCANS = const(512)
+
+# Each write costs an erase. Long runs of events are batched, lest a chattering input wear out the flash.
+BURST_WRITES = const(100)
+WRITE_INTERVAL_S = const(60)
+BATCH_RECORDS = const(32)
+MAX_WAITING_RECORDS = const(64)
+
+
+class Log:
+    """Holds the events from `first` up to, but not including, `next`. Only what is on flash has a number."""
+
+    def __init__(self, root: str, salt: bytes, clock: "Clock") -> None:
+        make_folder(root + LOG_FOLDER)
+        self.root = root
+        self.clock = clock
+        self.waiting = b""
+        self.spent_until_s = 0
+        self.latest_time = 0
+        self.scans = bytearray(4 * REMEMBERED_SCANS)
+        self.scan_at = 0
+        saved = read_small(root + IDENTITY_FILE)
+        if len(saved) != struct.calcsize(IDENTITY):
+            saved = struct.pack(IDENTITY, LOG_VERSION, sha256(salt + os.urandom(16)).digest()[:8], 0)
+        _, self.name, boots = struct.unpack(IDENTITY, saved)
+        self.identity = struct.pack(IDENTITY, LOG_VERSION, self.name, boots + 1)
+        write_small(root + IDENTITY_FILE, self.identity)
+        self._load()
+
+    def note(self, kind: int, person: int = 0, score: int = 0, scan: int = 0) -> None:
+        """Touches no flash, so it is safe during an image transfer."""
+        now = self.clock.now
+        time = self.clock.uptime_s if now is None else now
+        record = struct.pack(RECORD, kind, now is not None, min(max(score, 0), 0xFFFF), time, person, scan)
+        self._remember(record)
+        if len(self.waiting) < MAX_WAITING_RECORDS * RECORD_BYTES:
+            self.waiting += record
+
+    def has_seen(self, scan: int) -> bool:
+        return bool(scan) and struct.pack("<I", scan) in self.scans
+
+    def is_due(self) -> bool:
+        return bool(self.waiting) and (
+            self.spent_until_s - self.clock.uptime_s < BURST_WRITES * WRITE_INTERVAL_S
+            or len(self.waiting) >= BATCH_RECORDS * RECORD_BYTES
+        )
+
+    def flush(self, idle: "Callable[[], None]") -> None:
+        while self.waiting:
+            now = self.clock.uptime_s
+            self.spent_until_s = min(
+                max(self.spent_until_s, now) + WRITE_INTERVAL_S, now + (BURST_WRITES + 1) * WRITE_INTERVAL_S
+            )
+            segment, used = divmod(self.next, SEGMENT_RECORDS)
+            while segment - self.first // SEGMENT_RECORDS >= SEGMENTS:
+                os.remove(self.root + SEGMENT_FILE % (self.first // SEGMENT_RECORDS))
+                self.first += SEGMENT_RECORDS
+                idle()
+            records = self.waiting[: (SEGMENT_RECORDS - used) * RECORD_BYTES]
+            with open(self.root + SEGMENT_FILE % segment, "ab") as file:
+                file.write(records)
+                idle()
+            self.waiting = self.waiting[len(records) :]
+            self.next += len(records) // RECORD_BYTES
+            idle()
+
+    def records(self, start: int, count: int) -> bytes:
+        """Up to `count` records from number `start`, which is not before `first`."""
+        if start >= self.next:
+            return b""
+        with open(self.root + SEGMENT_FILE % (start // SEGMENT_RECORDS), "rb") as file:
+            file.seek(start % SEGMENT_RECORDS * RECORD_BYTES)
+            return bytes(file.read(count * RECORD_BYTES))
+
+    def read(self, number: int) -> tuple[int, int, int]:
+        """An event's kind, Unix time or 0, and person or 0."""
+        kind, known, _, time, person, _ = struct.unpack(RECORD, self.records(number, 1))
+        return kind, time if known else 0, person
+
+    def _load(self) -> None:
+        segments = sorted(int(name) for name in os.listdir(self.root + LOG_FOLDER) if name.isdigit())
+        self.first = self.next = segments[0] * SEGMENT_RECORDS if segments else 0
+        for segment in segments:
+            self.next = segment * SEGMENT_RECORDS
+            with open(self.root + SEGMENT_FILE % segment, "rb") as file:
+                while len(record := file.read(RECORD_BYTES)) == RECORD_BYTES:
+                    self._remember(record)
+                    self.next += 1
+
+    def _remember(self, record: bytes) -> None:
+        _, known, _, time, _, scan = struct.unpack(RECORD, record)
+        if known:
+            self.latest_time = time
+        if scan:
+            self.scans[self.scan_at : self.scan_at + 4] = record[SCAN_OFFSET:]
+            self.scan_at = (self.scan_at + 4) % len(self.scans)

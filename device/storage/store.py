@@ -1,0 +1,135 @@
+"""Reads the roster. Its heap does not depend on the number of fingers."""
+
+import struct
+from array import array
+from binascii import crc32
+from collections.abc import Callable
+from typing import BinaryIO
+
+from device.matching.calibration import threshold
+from device.matching.template import FROM_MODULE, TEMPLATE_BYTES, is_sound, origin
+from device.storage.files import make_folder, open_if_present
+from device.storage.layout import (
+    ENTRY_BYTES,
+    ENTRY_HEAD,
+    ENTRY_HEAD_BYTES,
+    HEADER_BYTES,
+    HEADER_HEAD,
+    INDEX_FILE,
+    MAX_SLOTS,
+    PACK_FILE,
+    PACK_SLOTS,
+    ROSTER_FOLDER,
+    ROSTER_VERSION,
+    WINDOW_BYTES,
+    slot_count,
+)
+
+
+def person_of(entry: bytes) -> int:
+    return int.from_bytes(entry[:4], "little")
+
+
+class Store:
+    def __init__(self, root: str, blocks: int, idle: Callable[[], None]) -> None:
+        make_folder(root + ROSTER_FOLDER)
+        self.root = root
+        self.blocks = blocks
+        self.idle = idle
+        self.slot_count = slot_count(blocks)
+        self.slots = array("H", range(MAX_SLOTS))  # the first `count` are those in use, rising
+        self.buffer = bytearray(TEMPLATE_BYTES)
+        self.pack: BinaryIO | None = None
+        self.pack_number = -1
+        self.load()
+
+    def load(self) -> None:
+        """Read the index and check everything. A damaged index admits nobody."""
+        self.count = self.revision = self.threshold = self.image_count = 0
+        self.header = self.digest = b""
+        self.damaged = False
+        self.signature = ""
+        file = open_if_present(self.root + INDEX_FILE)
+        if file:
+            with file:
+                self._read_index(file)
+        for index in range(self.count):
+            self.read(index, self.buffer)
+            if not is_sound(self.buffer):
+                self.damaged = True
+            elif origin(self.buffer) != FROM_MODULE:
+                self.image_count += 1
+            self.idle()
+        self.close()
+        if self.count:
+            self.threshold = threshold(self.count, struct.unpack_from(HEADER_HEAD, self.header)[2])
+
+    def read(self, index: int, buffer: bytearray) -> None:
+        """Fill `buffer` with a finger's template. The pack stays open for the next one, until `close`."""
+        self.read_slot(self.slots[index], buffer)
+
+    def read_slot(self, slot: int, buffer: bytearray) -> None:
+        if slot // PACK_SLOTS != self.pack_number:
+            self.close()
+            self.pack = open_if_present(self.root + PACK_FILE % (slot // PACK_SLOTS))
+            self.pack_number = slot // PACK_SLOTS
+        pack = self.pack
+        if pack:
+            pack.seek(slot % PACK_SLOTS * TEMPLATE_BYTES)
+        if not pack or pack.readinto(buffer) != TEMPLATE_BYTES:
+            buffer[:] = bytes(TEMPLATE_BYTES)
+
+    def close(self) -> None:
+        if self.pack:
+            self.pack.close()
+        self.pack = None
+        self.pack_number = -1
+
+    def in_use(self, slot: int) -> bool:
+        low, high = 0, self.count
+        while low < high:
+            middle = (low + high) // 2
+            if self.slots[middle] < slot:
+                low = middle + 1
+            else:
+                high = middle
+        return low < self.count and self.slots[low] == slot
+
+    def entry(self, index: int) -> bytes:
+        with open(self.root + INDEX_FILE, "rb") as file:
+            return self.entry_in(file, index)
+
+    def entry_in(self, file: BinaryIO, index: int) -> bytes:
+        file.seek(HEADER_BYTES + self.slots[index] * ENTRY_BYTES)
+        return file.read(ENTRY_BYTES)
+
+    def name_of(self, person: int) -> str:
+        """Empty for a person who is not on this door."""
+        if person and self.count:
+            with open(self.root + INDEX_FILE, "rb") as file:
+                for index in range(self.count):
+                    entry = self.entry_in(file, index)
+                    if person_of(entry) == person:
+                        windows = struct.unpack_from(ENTRY_HEAD, entry)[-1]
+                        return entry[ENTRY_HEAD_BYTES + windows * WINDOW_BYTES :].rstrip(b"\0").decode()
+                    self.idle()
+        return ""
+
+    def _read_index(self, file: BinaryIO) -> None:
+        header = file.read(HEADER_BYTES)
+        check = crc32(header)
+        count = slot = 0
+        while len(entry := file.read(ENTRY_BYTES)) == ENTRY_BYTES and slot < MAX_SLOTS:
+            check = crc32(entry, check)
+            if person_of(entry):
+                self.slots[count] = slot
+                count += 1
+            slot += 1
+            self.idle()
+        if entry != struct.pack("<I", check) or header[0] != ROSTER_VERSION:
+            self.damaged = True
+            return
+        _, self.revision, _, self.digest, signature = struct.unpack_from(HEADER_HEAD, header)
+        self.signature = signature.rstrip(b"\0").decode()
+        self.header = header
+        self.count = count

@@ -1,0 +1,98 @@
+"""Builds the next roster beside the present one. Only renaming the index changes who gets in.
+
+New templates go into free slots, which nothing reads, so an update can stop anywhere.
+"""
+
+import os
+import struct
+from binascii import crc32
+from hashlib import sha256
+
+from device.matching.template import TEMPLATE_BYTES, is_sound
+from device.storage.files import Patcher
+from device.storage.layout import (
+    ENTRY_BYTES,
+    HEADER_BYTES,
+    INDEX_FILE,
+    NEXT_INDEX_FILE,
+    PACK_BYTES,
+    PACK_FILE,
+    PACK_SLOTS,
+    ROSTER_VERSION,
+    SCRATCH_FILE,
+    UNERASED_FILE,
+)
+from device.storage.store import Store, person_of
+
+
+class Update:
+    """Slots must come in rising order. Whatever is out of order or unsound raises ValueError."""
+
+    def __init__(self, store: Store, header: bytes) -> None:
+        if len(header) != HEADER_BYTES or header[0] != ROSTER_VERSION:
+            raise ValueError
+        root = store.root
+        open(root + UNERASED_FILE, "wb").close()
+        store.idle()
+        self.store = store
+        self.pack: Patcher | None = None
+        self.pack_number = -1
+        self.index = Patcher(root + INDEX_FILE if store.header else None, root + NEXT_INDEX_FILE, store.idle)
+        self.index.patch(0, header)
+
+    def put_template(self, slot: int, template: bytes) -> None:
+        store = self.store
+        if slot >= store.slot_count or store.in_use(slot) or not is_sound(template):
+            raise ValueError
+        number = slot // PACK_SLOTS
+        if not self.pack or number != self.pack_number:
+            self._finish_pack()
+            self.pack = Patcher(store.root + PACK_FILE % number, store.root + SCRATCH_FILE, store.idle)
+            self.pack_number = number
+        self.pack.patch(slot % PACK_SLOTS * TEMPLATE_BYTES, template)
+
+    def put_entry(self, slot: int, entry: bytes) -> None:
+        if slot >= self.store.slot_count or len(entry) != ENTRY_BYTES:
+            raise ValueError
+        self.index.patch(HEADER_BYTES + slot * ENTRY_BYTES, entry)
+
+    def commit(self, slots: int, proof: bytes) -> None:
+        """Switch to an index of `slots` entries, if what is now on flash hashes to the host's `proof`."""
+        store = self.store
+        if slots > store.slot_count:
+            raise ValueError
+        self._finish_pack()
+        self.index.patch(HEADER_BYTES + slots * ENTRY_BYTES, b"")
+        self.index.close()
+        store.idle()
+        path = store.root + NEXT_INDEX_FILE
+        with open(path, "rb") as file:
+            header = file.read(HEADER_BYTES)
+            check = crc32(header)
+            found = sha256(header)
+            for slot in range(slots):
+                entry = file.read(ENTRY_BYTES)
+                check = crc32(entry, check)
+                found.update(entry)
+                if person_of(entry):
+                    store.read_slot(slot, store.buffer)
+                    found.update(store.buffer)
+                store.idle()
+        store.close()
+        if found.digest() != proof:
+            raise ValueError
+        with open(path, "ab") as appended:
+            appended.write(struct.pack("<I", check))
+        store.idle()
+        os.rename(path, store.root + INDEX_FILE)
+        store.load()
+
+    def abandon(self) -> None:
+        self.index.abandon()
+        if self.pack:
+            self.pack.abandon()
+
+    def _finish_pack(self) -> None:
+        if self.pack:
+            self.pack.replace(self.store.root + PACK_FILE % self.pack_number, PACK_BYTES)
+            self.pack = None

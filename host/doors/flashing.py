@@ -1,0 +1,145 @@
+"""Brings a door up to date, sending only what it lacks."""
+
+import struct
+import time
+from binascii import crc32
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from device.link.messages import (
+    BEGIN_UPDATE,
+    COMMIT_UPDATE,
+    MAX_BODY_BYTES,
+    PUT_ENTRIES,
+    PUT_TEMPLATE,
+    TEMPLATE_MARK_BYTES,
+)
+from device.matching.template import is_sound
+from device.storage.layout import ENTRY_BYTES
+from host.doors.client import DoorClient, HeldSlot, Status
+from host.doors.link import Refused
+from host.doors.roster import Finger, Roster
+from host.errors import RidgelatchError
+
+ATTEMPTS = 3
+CLOCK_TOLERANCE_S = 2
+ENTRIES_PER_MESSAGE = MAX_BODY_BYTES // (2 + ENTRY_BYTES)
+FREE_ENTRY = bytes(ENTRY_BYTES)
+
+Progress = Callable[[int, int], None]
+
+
+class OlderRoster(RidgelatchError):
+    def __init__(self, door: str, revision: int) -> None:
+        self.revision = revision
+        super().__init__(
+            f"door {door} holds a newer roster than this site's, which may admit people removed since: "
+            "flash from the newer site, or use --force"
+        )
+
+
+@dataclass(frozen=True)
+class Flashed:
+    sent: int = 0  # templates
+    updated: int = 0  # fingers whose name or rule changed
+    removed: int = 0
+    steps: int = 0  # 0 if the door was up to date, and 2 if the new templates did not fit beside the old
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The door's next state, and how it differs from the present one."""
+
+    placed: dict[int, Finger]
+    new: list[int]
+    updated: list[int]
+    removed: list[int]
+
+
+def flash(door: DoorClient, roster: Roster, progress: Progress = lambda done, total: None) -> Flashed:
+    """Also sets the door's clock. After an interruption the door holds a whole roster, and this resumes."""
+    total = Flashed()
+    refusals = 0
+    status = door.status()
+    _check(door.name, roster, status)
+    if status.time is None or abs(status.time - time.time()) > CLOCK_TOLERANCE_S:
+        door.set_clock(round(time.time()))
+    while status.digest != roster.digest:
+        plan = _plan(roster, door.held(), status.slots)
+        is_last = len(plan.placed) == len(roster.fingers)
+        step = roster if is_last else replace(roster, fingers=list(plan.placed.values()))
+        requests = list(_requests(step, plan))
+        try:
+            for done, request in enumerate(requests, 1):
+                door.link.request(*request)
+                progress(done, len(requests))
+        except Refused:
+            refusals += 1
+            status = door.status()
+            _check(door.name, roster, status)
+            if refusals == ATTEMPTS:
+                raise
+            continue
+        total = Flashed(
+            total.sent + len(plan.new),
+            total.updated + len(plan.updated),
+            total.removed + len(plan.removed),
+            total.steps + 1,
+        )
+        if is_last:
+            break
+    return total
+
+
+def _check(name: str, roster: Roster, status: Status) -> None:
+    if status.digest == roster.digest:
+        return
+    if roster.revision < status.revision:
+        raise OlderRoster(name, status.revision)
+    if len(roster.fingers) > status.capacity:
+        raise RidgelatchError(
+            f"door {name} holds at most {status.capacity} fingers, not {len(roster.fingers)}: "
+            "give fewer people this door, or fit a board with more flash"
+        )
+    for finger in roster.fingers:
+        if not is_sound(finger.template):
+            raise RidgelatchError(f"a template of {finger.name!r} is damaged: enrol that finger again")
+
+
+def _plan(roster: Roster, held: list[HeldSlot], slots: int) -> _Plan:
+    """Fingers stay where they are, and new ones take slots that are free now. Any left over must wait."""
+    by_template = defaultdict(list)
+    for holder in held:
+        by_template[holder.template_mark].append(holder)
+    placed, updated, homeless = {}, [], []
+    for finger in roster.fingers:
+        if holders := by_template[sha256(finger.template).digest()[:TEMPLATE_MARK_BYTES]]:
+            holder = holders.pop(0)
+            placed[holder.slot] = finger
+            if holder.entry_check != crc32(finger.entry):
+                updated.append(holder.slot)
+        else:
+            homeless.append(finger)
+    taken = {holder.slot for holder in held}
+    new = dict(zip((slot for slot in range(slots) if slot not in taken), homeless, strict=False))
+    return _Plan(placed | new, list(new), updated, sorted(taken - placed.keys()))
+
+
+def _requests(roster: Roster, plan: _Plan) -> Iterator[tuple[int, bytes]]:
+    def entry(slot: int) -> bytes:
+        return plan.placed[slot].entry if slot in plan.placed else FREE_ENTRY
+
+    yield BEGIN_UPDATE, roster.header
+    for slot in plan.new:
+        yield PUT_TEMPLATE, struct.pack("<H", slot) + plan.placed[slot].template
+    length = max(plan.placed, default=-1) + 1
+    changed = sorted(slot for slot in plan.new + plan.updated + plan.removed if slot < length)
+    for start in range(0, len(changed), ENTRIES_PER_MESSAGE):
+        batch = changed[start : start + ENTRIES_PER_MESSAGE]
+        yield PUT_ENTRIES, b"".join(struct.pack("<H", slot) + entry(slot) for slot in batch)
+    proof = sha256(roster.header)
+    for slot in range(length):
+        proof.update(entry(slot) + (plan.placed[slot].template if slot in plan.placed else b""))
+    yield COMMIT_UPDATE, struct.pack("<H", length) + proof.digest()

@@ -1,0 +1,142 @@
+"""MicroPython's `machine` module for a simulated board. Runs on CPython and on the unix port."""
+
+import select
+import struct
+import sys
+import time
+
+from wires import BAUD, CRASH, ECHO, FEED, HANG, LEVEL, MESSAGE, MESSAGE_BYTES, RESET_STATUS, SKIP
+
+from sensor_drivers import ticks
+
+FEED_REPORT_MS = 200
+UART_READ_BYTES = 1024
+ENODEV = 19
+
+_from_bench = open(int(sys.argv[1]), "rb", 0)
+_to_bench = open(int(sys.argv[2]), "wb", 0)
+_waiting = select.poll()
+_waiting.register(_from_bench, select.POLLIN)
+_driven: dict[int, int] = {}
+_skipped_ms = 0
+_real_ticks_ms = ticks.ticks_ms
+
+
+def ticks_ms() -> int:
+    return ticks.ticks_add(_real_ticks_ms(), _skipped_ms)
+
+
+def listen() -> None:
+    """Act on whatever the bench has sent."""
+    while _waiting.poll(0):
+        _receive()
+
+
+def _send(kind: int, first: int = 0, second: int = 0) -> None:
+    _to_bench.write(struct.pack(MESSAGE, kind, first, second))
+
+
+def _receive() -> int:
+    global _skipped_ms
+    message = _from_bench.read(MESSAGE_BYTES)
+    if not message:
+        sys.exit()
+    kind, first, second = struct.unpack(MESSAGE, message)
+    if kind == LEVEL:
+        _driven[first] = second
+    elif kind == ECHO:
+        _send(ECHO, first)
+    elif kind == SKIP:
+        _skipped_ms += second
+    elif kind == CRASH:
+        raise RuntimeError("a simulated fault")
+    while kind == HANG and _from_bench.read(MESSAGE_BYTES):
+        pass
+    return int(kind)
+
+
+def reset() -> None:
+    sys.exit(RESET_STATUS)
+
+
+class Pin:
+    IN, OUT, PULL_UP = 0, 1, 1
+
+    def __init__(self, number: int, mode: int = IN, pull: int = 0, value: int = 0) -> None:
+        self.number = number
+        self.pull = pull
+        self.level = -1
+        if mode == Pin.OUT:
+            self.value(value)
+
+    def value(self, level: int | None = None) -> int:
+        if level is None:
+            return _driven.get(self.number, self.pull)
+        if int(level) != self.level:
+            self.level = int(level)
+            _send(LEVEL, self.number, time.time_ns() // 1000 * 2 + self.level)
+        return self.level
+
+
+class UART:
+    """The sensor's port. What is not read yet waits in the port, so a busy computer loses no bytes."""
+
+    def __init__(self, number: int, tx: Pin, rx: Pin, rxbuf: int) -> None:
+        self.port = open(int(sys.argv[3]), "r+b", 0)
+        self.received = b""
+
+    def init(self, baudrate: int) -> None:
+        _send(BAUD, baudrate)
+        while _receive() != BAUD:
+            pass
+
+    def any(self) -> int:
+        if len(self.received) < UART_READ_BYTES:
+            self.received += self.port.read(UART_READ_BYTES) or b""
+        return len(self.received)
+
+    def readinto(self, buffer: bytearray, count: int) -> int:
+        count = min(count, self.any())
+        buffer[:count] = self.received[:count]
+        self.received = self.received[count:]
+        return count
+
+    def write(self, data: bytes) -> int | None:
+        return self.port.write(data)
+
+    def deinit(self) -> None:
+        self.port.close()
+
+
+class WDT:
+    """The bench keeps the time, so that it also notices a process that has hung."""
+
+    def __init__(self, timeout: int) -> None:
+        self.timeout_ms = timeout
+        self.reported_at = _real_ticks_ms()
+        _send(FEED, timeout)
+
+    def feed(self) -> None:
+        listen()
+        if ticks.ticks_diff(_real_ticks_ms(), self.reported_at) >= FEED_REPORT_MS:
+            self.reported_at = _real_ticks_ms()
+            _send(FEED, self.timeout_ms)
+
+
+class I2C:
+    """A bus with nothing on it."""
+
+    def __init__(self, number: int, **options: object) -> None:
+        pass
+
+    def readfrom_mem(self, *arguments: object) -> bytes:
+        raise OSError(ENODEV)
+
+    writeto_mem = readfrom_mem
+
+
+class RTC:
+    """The board's calendar is this computer's, which is not the firmware's to set."""
+
+    def datetime(self, moment: tuple[int, ...]) -> None:
+        pass
