@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from device.board.pins import Input, Output
 from sensor_drivers.sensor import DENIED, TRY_AGAIN
+from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from device.settings import Settings
 
+BUTTON_SETTLE_MS = const(5)
 SHORT_BEEP_MS = const(100)
 LONG_BEEP_MS = const(600)
 DENIED_LIGHT_MS = const(1500)
@@ -30,7 +32,11 @@ class Panel:
         self.sample()
 
     def sample(self) -> None:
-        self.pressed = self.button.read()
+        if self.button.read() != self.button.last:
+            # The next sample may be a flash erase away, and somebody is waiting to leave.
+            sleep_ms(BUTTON_SETTLE_MS)
+            self.button.read()
+        self.pressed = self.button.is_on
         self.is_open = self.contact.read()
         self.tampered = self.lid.read()
 

@@ -8,7 +8,8 @@ from typing import Any
 from device.link.messages import LINE_MARK, MAX_LINE_BYTES
 from sensor_drivers.viper import const
 
-READ_BYTES_PER_TURN = const(256)
+BYTES_PER_IDLE = const(128)
+PACKET_GAP_MS = const(2)
 USB_PACKET_BYTES = const(64)
 WRITE_PATIENCE_MS = const(10)
 WRITE_TRIES = const(50)
@@ -28,20 +29,18 @@ class Usb:
         self.length = MAX_LINE_BYTES + 1  # more than a line holds, until a mark starts one
 
     def serve(self, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> bool:
-        """Take what has arrived and answer it if it is complete. Returns whether more may be waiting."""
+        """Take up to a line of what has arrived, and answer it. Returns whether more may be waiting."""
         # The port cannot say how much is waiting, and a read waits for all that it asks: so byte by byte.
-        poll, read, byte, line, length = (
-            self.readable.poll,
-            self.source.readinto,
-            self.byte,
-            self.line,
-            self.length,
-        )
-        mark = LINE_MARK[0]
-        for _ in range(READ_BYTES_PER_TURN):
-            if not (poll(0) and read(byte)):
+        poll, read, byte, line = self.readable.poll, self.source.readinto, self.byte, self.line
+        length, mark = self.length, LINE_MARK[0]
+        if not poll(0):
+            return False
+        for count in range(MAX_LINE_BYTES + 2):
+            if not (poll(PACKET_GAP_MS) and read(byte)):
                 self.length = length
                 return False
+            if not count & BYTES_PER_IDLE - 1:
+                idle()
             value = byte[0]
             if value == mark:
                 length = 0

@@ -83,6 +83,7 @@ class Door:
             clock.follow_chip(log.latest_time)
             if clock.uptime_s < self.rest_until_s:
                 return False
+            self.idle()
             self.guard.expire()
             if log.is_due():
                 log.flush(self.idle)

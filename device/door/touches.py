@@ -32,6 +32,8 @@ class Touches:
         self.points = array("H", range(MAX_MINUTIAE * POINT_FIELDS))
         self.scan = 0  # the CRC-32 of what the module last sent
         self.is_usable = True  # whether the roster holds templates of a kind that this module can give
+        self.frame = bytearray()
+        self.frame_view = memoryview(self.frame)
         self.score = 0
         self.has_image_left = self.is_enrolling = self.wants_minutiae = False
         self.enrolment_ends_s = 0
@@ -74,7 +76,11 @@ class Touches:
         self.recognizer.begin_image(width, height, bits, dpi)
 
     def feed(self, data: bytearray, count: int) -> None:
-        self.scan = crc32(memoryview(data)[:count], self.scan)
+        # A view for every frame would bring on a garbage collection in the middle of the upload.
+        if data is not self.frame or count != len(self.frame_view):
+            self.frame = data
+            self.frame_view = memoryview(data)[:count]
+        self.scan = crc32(self.frame_view, self.scan)
         self.recognizer.feed(data, count)
 
     def _read(self) -> int | None:

@@ -51,7 +51,7 @@ ABANDONED_AFTER_S = const(60)
 MAX_TROUBLE_LETTERS = const(200)
 
 
-def _number(data: bytes) -> int:
+def _number(data: memoryview) -> int:
     return int.from_bytes(data, "little")
 
 
@@ -66,7 +66,7 @@ class Operations:
             marker.close()
             self.erasure = erase(door.store)
 
-    def answer(self, operation: int, body: bytes) -> bytes:
+    def answer(self, operation: int, body: memoryview) -> bytes:
         """A result and its body."""
         try:
             if operation == BEGIN_UPDATE:
@@ -96,7 +96,7 @@ class Operations:
             raise
         return True
 
-    def _carry_out(self, operation: int, body: bytes) -> bytes | None:
+    def _carry_out(self, operation: int, body: memoryview) -> bytes | None:
         door = self.door
         if operation == GET_STATUS:
             return self._status() + door.network_trouble()[:MAX_TROUBLE_LETTERS].encode()
@@ -118,7 +118,7 @@ class Operations:
             self._continue(operation, body)
         return None
 
-    def _begin(self, header: bytes) -> int:
+    def _begin(self, header: memoryview) -> int:
         if len(header) != HEADER_BYTES:
             raise ValueError
         if struct.unpack_from(HEADER_HEAD, header)[1] < self.door.store.revision:
@@ -128,7 +128,7 @@ class Operations:
         self.updated_s = self.door.clock.uptime_s
         return DONE
 
-    def _continue(self, operation: int, body: bytes) -> None:
+    def _continue(self, operation: int, body: memoryview) -> None:
         update = self.update
         if not update:
             raise ValueError

@@ -47,7 +47,7 @@ class Seal:
         prefix = bytes((LINK_VERSION, direction))
         return b"".join((prefix, iv, body, self._tag(prefix + context, iv, body)))
 
-    def open(self, direction: int, context: bytes, message: bytes | memoryview) -> bytes | None:
+    def open(self, direction: int, context: bytes, message: bytes | memoryview) -> memoryview | None:
         """The plain text, or None unless the message is whole and was sealed with this key."""
         prefix = bytes((LINK_VERSION, direction))
         size = len(message) - PREFIX_BYTES - AES_BLOCK_BYTES - TAG_BYTES
@@ -61,7 +61,7 @@ class Seal:
         if self.mac(view[:PREFIX_BYTES], view[-TAG_BYTES:]) != wanted:
             return None
         padded: bytes = self.aes(self.cipher_key, CBC_MODE, iv).decrypt(body)
-        return padded[: -padded[-1]]
+        return memoryview(padded)[: -padded[-1]]
 
     def _tag(self, associated: bytes, iv: bytes, body: bytes | memoryview) -> bytes:
         return self.mac(associated, iv, body, struct.pack(">Q", 8 * len(associated)))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 class Server:
     def __init__(
-        self, seal: "Seal", boot: bytes, clock: "Clock", answer: Callable[[int, bytes], bytes]
+        self, seal: "Seal", boot: bytes, clock: "Clock", answer: Callable[[int, memoryview], bytes]
     ) -> None:
         """`boot` is never the same twice: the board's random numbers alone are too weak to rely on."""
         self.seal = seal
@@ -51,8 +51,7 @@ class Server:
             return self._reply(tag, bytes((STALE_TICKET,)))
         self._next_ticket()
         self.last_tag = self.last_reply = b""
-        operation, request = request[TICKET_BYTES], request[TICKET_BYTES + 1 :]
-        self.last_reply = self._reply(tag, self.answer(operation, request))
+        self.last_reply = self._reply(tag, self.answer(request[TICKET_BYTES], request[TICKET_BYTES + 1 :]))
         self.last_tag = tag
         return self.last_reply
 

@@ -66,17 +66,20 @@ def _overwrite_free_blocks(store: Store) -> Generator[None, None, bool]:
     room = min(os.statvfs(store.root + ".")[3], store.blocks) * BLOCK_PAYLOAD_BYTES
     zeros = bytes(PIECE_BYTES)
     written = 0
+    yield
     try:
         with open(path, "wb") as file:
+            store.idle()
             while written < store.blocks * BLOCK_BYTES:
                 written += file.write(zeros)
-                if written < room - LAST_BLOCKS * BLOCK_BYTES:
+                store.idle()
+                if written % BLOCK_BYTES == 0 and written < room - LAST_BLOCKS * BLOCK_BYTES:
                     yield
-                else:
-                    store.idle()
     except OSError as error:
         if error.errno != NO_SPACE:
             raise
     finally:
+        store.idle()
         remove_if_present(path)
+        store.idle()
     return written > room - BLOCK_BYTES // 2

@@ -63,9 +63,12 @@ class Patcher:
         self.scratch = scratch
         self.idle = idle
         self.position = 0
+        idle()
         remove_if_present(scratch)
+        idle()
         self.old = open_if_present(source) if source else None
         self.new = open(scratch, "wb")
+        idle()
 
     def patch(self, offset: int, data: bytes | memoryview) -> None:
         """Whatever the source lacks up to `offset` becomes zeros."""

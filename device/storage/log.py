@@ -84,6 +84,7 @@ class Log:
                 idle()
             records = self.waiting[: (SEGMENT_RECORDS - used) * RECORD_BYTES]
             with open(self.root + SEGMENT_FILE % segment, "ab") as file:
+                idle()
                 file.write(records)
                 idle()
             self.waiting = self.waiting[len(records) :]

@@ -28,7 +28,7 @@ from device.storage.store import Store, person_of
 class Update:
     """Slots must come in rising order. Whatever is out of order or unsound raises ValueError."""
 
-    def __init__(self, store: Store, header: bytes) -> None:
+    def __init__(self, store: Store, header: memoryview) -> None:
         if len(header) != HEADER_BYTES or header[0] != ROSTER_VERSION:
             raise ValueError
         root = store.root
@@ -40,9 +40,12 @@ class Update:
         self.index = Patcher(root + INDEX_FILE if store.header else None, root + NEXT_INDEX_FILE, store.idle)
         self.index.patch(0, header)
 
-    def put_template(self, slot: int, template: bytes) -> None:
+    def put_template(self, slot: int, template: memoryview) -> None:
         store = self.store
-        if slot >= store.slot_count or store.in_use(slot) or not is_sound(template):
+        if slot >= store.slot_count or store.in_use(slot) or len(template) != TEMPLATE_BYTES:
+            raise ValueError
+        store.buffer[:] = template
+        if not is_sound(store.buffer):
             raise ValueError
         number = slot // PACK_SLOTS
         if not self.pack or number != self.pack_number:
@@ -51,12 +54,12 @@ class Update:
             self.pack_number = number
         self.pack.patch(slot % PACK_SLOTS * TEMPLATE_BYTES, template)
 
-    def put_entry(self, slot: int, entry: bytes) -> None:
+    def put_entry(self, slot: int, entry: memoryview) -> None:
         if slot >= self.store.slot_count or len(entry) != ENTRY_BYTES:
             raise ValueError
         self.index.patch(HEADER_BYTES + slot * ENTRY_BYTES, entry)
 
-    def commit(self, slots: int, proof: bytes) -> None:
+    def commit(self, slots: int, proof: memoryview) -> None:
         """Switch to an index of `slots` entries, if what is now on flash hashes to the host's `proof`."""
         store = self.store
         if slots > store.slot_count:
@@ -79,12 +82,14 @@ class Update:
                     found.update(store.buffer)
                 store.idle()
         store.close()
-        if found.digest() != proof:
+        if proof != found.digest():
             raise ValueError
         with open(path, "ab") as appended:
             appended.write(struct.pack("<I", check))
+            store.idle()
         store.idle()
         os.rename(path, store.root + INDEX_FILE)
+        store.idle()
         store.load()
 
     def abandon(self) -> None:

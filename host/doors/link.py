@@ -73,7 +73,7 @@ class Link:
             if answer is None:
                 continue
             if reply := self._seal.open(TO_HOST, message[-TAG_BYTES:], answer):
-                return reply
+                return bytes(reply)
             if answer[1:] == bytes([UNREADABLE]):
                 unreadable += 1
                 interval_s = min(interval_s, FIRST_RESEND_S / 2)

@@ -94,7 +94,8 @@ class SimulatedBoard:
     def drive(self, pin: int, level: int) -> None:
         with self._changed:
             self._driven[pin] = int(level)
-            self._send(wires.LEVEL, pin, int(level))
+            if self.boots:
+                self._send(wires.LEVEL, pin, int(level))
 
     def wait_for(self, pin: int, level: int, timeout_s: float) -> bool:
         """Whether the pin has that level now, or takes it in time, however briefly."""

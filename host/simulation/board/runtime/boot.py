@@ -30,7 +30,7 @@ def mount_folder(path: str) -> None:
     os.statvfs = lambda _: (BLOCK_BYTES, BLOCK_BYTES, PICO_W_BLOCKS, PICO_W_BLOCKS)  # type: ignore
     sys.modules["cryptolib"] = cipher
     sys.stdin = SimpleNamespace(buffer=open(0, "rb", 0))
-    sys.stdout = SimpleNamespace(buffer=open(1, "wb", 0))
+    sys.stdout = SimpleNamespace(buffer=open(1, "wb", 0), flush=int)
 
 
 def boot() -> None:
