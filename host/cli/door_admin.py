@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -41,7 +42,7 @@ def new(name: str, board: str) -> None:
 def check(file: Path, as_json: bool) -> None:
     """Check a door's FILE without a board, and show the settings that it gives."""
     config = read_config(file)
-    settings = {"board": config.board.title} | config.settings
+    settings: dict[str, Any] = {"board": config.board.title} | config.settings
     for title in ("network", "wiegand"):
         table = settings.pop(title) or {}
         settings |= {

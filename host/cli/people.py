@@ -38,7 +38,8 @@ def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> No
         _show(people, zone)
         for finger in people[0].fingers if name else ():
             say(
-                f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d}; consent: {finger.consent}"
+                f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d};"
+                f" consent: {finger.consent}"
             )
 
 

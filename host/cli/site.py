@@ -115,4 +115,7 @@ def _passphrase(twice: bool) -> str:
 
 
 def _summary(site: Site) -> str:
-    return f"{counted(len(site.people.all()), 'person', 'people')} and {counted(len(site.doors.names()), 'door')}"
+    return (
+        f"{counted(len(site.people.all()), 'person', 'people')} and"
+        f" {counted(len(site.doors.names()), 'door')}"
+    )

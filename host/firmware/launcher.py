@@ -32,6 +32,9 @@ class Bundle:
     def mount(self, readonly: bool, make: bool) -> None:
         pass
 
+    def umount(self) -> None:
+        pass
+
     def stat(self, name: str) -> tuple[int, ...]:
         with open(self.path, "rb") as file:
             index = file.read(int(file.read(NUMBER_DIGITS)))

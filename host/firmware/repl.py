@@ -25,7 +25,8 @@ def prompt(port: str) -> Iterator[Run]:
         transport = SerialTransport(port, timeout=ANSWER_TIMEOUT_S)
     except (TransportError, ValueError):
         raise RidgelatchError(
-            f"Cannot open {port}: check the cable, that nothing else has it open, and your permission to use it."
+            f"Cannot open {port}: check the cable, that nothing else has it open,"
+            " and your permission to use it."
         ) from None
     with closing(transport.serial):
         with _explained(

@@ -13,8 +13,10 @@ WAIT_FOR_OTHER_COMMAND_S = 30
 # Step n takes a file from version n to n + 1. Released steps are never edited.
 MIGRATIONS = (
     """
-    CREATE TABLE settings (zone TEXT NOT NULL, one_in INTEGER NOT NULL, revision INTEGER NOT NULL);
-    INSERT INTO settings VALUES ('UTC', 10000, 1);
+    CREATE TABLE settings (
+        zone TEXT NOT NULL, one_in INTEGER NOT NULL, revision INTEGER NOT NULL, unscrubbed INTEGER NOT NULL
+    );
+    INSERT INTO settings VALUES ('UTC', 10000, 1, 0);
     CREATE TABLE people (
         number INTEGER PRIMARY KEY, name TEXT NOT NULL, lookup TEXT NOT NULL, removed_at INTEGER,
         doors TEXT, hours TEXT NOT NULL, expires TEXT, card INTEGER
@@ -60,6 +62,8 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
             )
             migrate(database)
+            with suppress(sqlite3.OperationalError):
+                scrub(database)  # what a killed command left undone, if the disk now allows
             yield database
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
         raise
@@ -100,8 +104,9 @@ def held_still(path: Path) -> Iterator[None]:
 
 
 def scrub(database: sqlite3.Connection) -> None:
-    """Rewrite the file. `secure_delete` zeroes a deleted row, but not copies left when a page was split."""
-    database.execute("VACUUM")
+    """Rewrite the file if a row was erased: `secure_delete` misses copies left when a page was split."""
+    if database.execute("SELECT unscrubbed FROM settings").fetchone()[0]:
+        database.executescript("VACUUM; UPDATE settings SET unscrubbed = 0")
 
 
 def migrate(database: sqlite3.Connection) -> None:

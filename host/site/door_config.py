@@ -117,9 +117,7 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise RidgelatchError(
-            f'not valid TOML: {error}. Text needs straight quotes, as in name = "front".'
-        ) from None
+        raise RidgelatchError(f"not valid TOML: {error}. Retype that line in a plain text editor.") from None
     _check_keys(document, TOP_KEYS, "the file")
     _chosen("format", document.get("format", FORMAT), {FORMAT: FORMAT})
     for key in ("name", "board", "sensor", "wiegand" if "wiegand" in document else "strike"):
@@ -128,7 +126,7 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
     if not isinstance(document["name"], str):
         raise RidgelatchError("name must be text in quotes.")
     board: Board = _chosen("board", document["board"], BOARDS)
-    settings = DEFAULTS | {"name": door_name(document["name"]), "strike_pin": None}
+    settings: dict[str, Any] = DEFAULTS | {"name": door_name(document["name"]), "strike_pin": None}
     taken: dict[int, str] = {}
     for title in TABLES:
         if title in document:
@@ -154,7 +152,7 @@ def _table(document: dict[str, Any], title: str) -> dict[str, Any]:
 
 def _read_table(title: str, table: dict[str, Any], board: Board, taken: dict[int, str]) -> dict[str, Any]:
     _check_keys(table, TABLES[title], f"[{title}]")
-    settings = {}
+    settings: dict[str, Any] = {}
     for key, (setting, kind) in TABLES[title].items():
         label = f"[{title}] {key}"
         if key not in table:
@@ -196,7 +194,8 @@ def _check_together(settings: dict[str, Any], board: Board) -> None:
     """Also derives the UART and the I2C bus from their pins."""
     if not settings.pop("pull_up_fitted", False) and not settings["strike_active_high"]:
         raise RidgelatchError(
-            '[strike] active = "low" opens the door whenever the board resets, unless a resistor holds the pin'
+            '[strike] active = "low" opens the door whenever the board resets,'
+            " unless a resistor holds the pin"
             " high: fit 4.7 kOhm to 3.3 V and add pull_up_fitted = true, or use an active-high relay."
         )
     if settings["lockout_cap_ms"] < settings["lockout_ms"]:
@@ -243,4 +242,4 @@ def _chosen(label: str, value: object, choices: dict[Any, Any]) -> Any:
     for choice, meaning in choices.items():
         if type(choice) is type(spelling) and choice == spelling:
             return meaning
-    raise RidgelatchError(f"{label} must be {' or '.join(map(json.dumps, choices))}.")
+    raise RidgelatchError(f"{label} must be {' or '.join(map(json.dumps, choices))}, not {value!r:.40}.")

@@ -29,7 +29,7 @@ class Events:
 
     def add(self, door: str, batch: LogBatch) -> int:
         """Returns how many were new. An event of unknown time sorts after its door's previous one."""
-        entries = [Entry(door, *event, lost=None) for event in batch.events]
+        entries = [Entry(door, **vars(event), lost=None) for event in batch.events]
         if batch.lost:
             first_kept = entries[0].sequence if entries else batch.next
             entries.insert(0, Entry(door, first_kept - 1, None, None, LOST, None, None, batch.lost))

@@ -164,5 +164,5 @@ def _reports(
         if isinstance(answer, _Answer):
             reports.append(Report(door, None, answer.status, answer.flashed, wanted, extra, missing))
         else:
-            reports.append(Report(door, answer and str(answer), None, None, wanted, extra, missing))
+            reports.append(Report(door, str(answer) if answer else None, None, None, wanted, extra, missing))
     return reports

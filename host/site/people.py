@@ -51,8 +51,8 @@ class Person(NamedTuple):
 
 def tidy_name(text: str, what: str = "name") -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split()).strip("\ufeff\u200b")
-    if not name:
-        raise RidgelatchError(f"The {what} is empty.")
+    if not any(letter.isalnum() for letter in name):
+        raise RidgelatchError(f'The {what} "{name[:20]}" has no letter or digit: give one that has.')
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise RidgelatchError(
             f'The {what} "{name[:MAX_NAME_BYTES]}" holds a control character: type it again.'

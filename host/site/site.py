@@ -44,9 +44,16 @@ class Site:
         """A transaction that alters what doors should hold. One that erases leaves no trace in the file."""
         with self.record():
             yield
-            self.database.execute("UPDATE settings SET revision = revision + 1")
-        if erasing:
+            self.database.execute(
+                "UPDATE settings SET revision = revision + 1, unscrubbed = unscrubbed OR ?", [erasing]
+            )
+        try:
             database.scrub(self.database)
+        except sqlite3.OperationalError as error:
+            raise RidgelatchError(
+                f"The change is saved, but traces may remain in the roster file ({error}):"
+                " free some disk space, and the next command clears them."
+            ) from error
 
     @contextmanager
     def record(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from host.errors import RidgelatchError
 
 MAX_FILE_BYTES = 10_000_000
 MAX_TITLE_ROWS = 20
+MAX_COLUMNS = 500
 DELIMITERS = ",;\t|"
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -36,18 +37,23 @@ class Sheet(NamedTuple):
 
 def read_people(path: Path, encoding: str = "utf-8-sig") -> Sheet:
     text = read_text(path, encoding, "save it as CSV UTF-8, or give --encoding (such as cp1252 or utf-16)")
-    for delimiter in sorted(DELIMITERS, key=lambda each: -_known_headings(text, each)):
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    top = text.splitlines()[:MAX_TITLE_ROWS]
+    # The headings are on the line, and split by the delimiter, that give the most names of columns.
+    splits = [(len(_columns(line.split(each))), each) for line in top for each in DELIMITERS]
+    count, delimiter = max(splits, key=lambda split: split[0], default=(0, ","))
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    try:
+        headings = next(
+            (cells for cells in islice(reader, MAX_TITLE_ROWS) if len(_columns(cells)) >= count), []
         )
-        try:
-            headings = next(filter(_names_people, islice(reader, MAX_TITLE_ROWS)), None)
-            if headings:
-                return _sheet(headings, [(reader.line_num, cells) for cells in reader])
-        except csv.Error as error:
-            raise RidgelatchError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
-        except RidgelatchError as error:
-            raise RidgelatchError(f"{path}, {error}") from None
+        if "name" in _columns(headings) or {"first", "last"} <= _columns(headings):
+            return _sheet(headings, [(reader.line_num, cells) for cells in reader])
+    except csv.Error as error:
+        raise RidgelatchError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
+    except RidgelatchError as error:
+        raise RidgelatchError(f"{path}, {error}") from None
     raise RidgelatchError(f'{path} has no "name" column: give it the headings name, doors, hours, expires.')
 
 
@@ -65,19 +71,11 @@ def read_text(path: Path, encoding: str, remedy: str) -> str:
 
 
 def _letters(heading: str) -> str:
-    return "".join(filter(str.isalpha, re.sub(r"\(.*\)", "", heading).casefold()))
+    return "".join(filter(str.isalpha, re.sub(r"\(.*\)", "", heading[:100]).casefold()))
 
 
-def _known_headings(text: str, delimiter: str) -> int:
-    lines = text.splitlines()[:MAX_TITLE_ROWS]
-    return max(
-        (sum(_letters(cell) in COLUMNS for cell in line.split(delimiter)) for line in lines), default=0
-    )
-
-
-def _names_people(cells: list[str]) -> bool:
-    columns = {COLUMNS.get(_letters(cell)) for cell in cells}
-    return "name" in columns or {"first", "last"} <= columns
+def _columns(cells: list[str]) -> set[str]:
+    return {COLUMNS[letters] for letters in map(_letters, cells[:MAX_COLUMNS]) if letters in COLUMNS}
 
 
 def _sheet(headings: list[str], lines: list[tuple[int, list[str]]]) -> Sheet:

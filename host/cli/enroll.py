@@ -1,0 +1,128 @@
+"""enroll."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from host.cli.options import access_options, is_interactive, with_site
+from host.cli.output import json_option, note, print_json, printable, say
+from host.cli.people import remind_to_flash
+from host.errors import RidgelatchError
+from host.site.access import amended
+from host.site.people import MODULE, Access, tidy_name
+from host.site.site import Site
+
+if TYPE_CHECKING:
+    from host.site.enrolling import Impression
+
+MOST_IMAGES = 16
+MAX_CONSENT_LENGTH = 200
+
+
+@click.command()
+@click.argument("name")
+@click.argument("images", nargs=-1, type=click.Path(path_type=Path), metavar="[IMAGE]...")
+@click.option(
+    "--port", metavar="PORT", help="A desk sensor's serial port; with --door, that door's USB port."
+)
+@click.option("--door", "door_name", metavar="DOOR", help="Enrol at this door's own sensor.")
+@click.option("--finger", "label", metavar="LABEL", help='Which finger it is, such as "right index".')
+@click.option("--replace", is_flag=True, help="Enrol that finger anew.")
+@click.option("--duress", is_flag=True, help="This finger opens as usual and raises a silent alarm.")
+@click.option("--consent", metavar="HOW", help='How they agreed, such as "signed form". Default: ask.')
+@click.option("--dpi", type=float, metavar="DPI", help="The images' resolution, if it is not 500.")
+@access_options
+@json_option
+@with_site
+def enroll(
+    site: Site,
+    name: str,
+    images: tuple[Path, ...],
+    port: str | None,
+    door_name: str | None,
+    label: str | None,
+    replace: bool,
+    duress: bool,
+    consent: str | None,
+    dpi: float | None,
+    as_json: bool,
+    **words: str | None,
+) -> None:
+    """Enrol one finger of NAME, from three or so impressions. No image is kept.
+
+    \b
+      ridgelatch enroll Ada one.png two.png three.png
+      ridgelatch enroll Ada --port /dev/ttyUSB0
+      ridgelatch enroll Ada --door front --hours "Mon-Fri 08:00-18:00"
+
+    Run it again for another finger. A new person may open every door at any time, unless you say otherwise.
+    """
+    # Whatever can be refused is refused before anyone presses a finger.
+    name = tidy_name(name)
+    if bool(images) == bool(port or door_name):
+        raise RidgelatchError("Give either image files, or --port for a desk sensor, or --door for a door's.")
+    if len(images) > MOST_IMAGES:
+        raise RidgelatchError(
+            f"{len(images)} images are too many: give up to {MOST_IMAGES}, all of one finger."
+        )
+    amended(Access(), words, site.doors.names())
+
+    from host.site import enrolling
+
+    finger = enrolling.NewFinger(name, "", label, duress, replace)
+    enrolling.free_label(site.people.find(name), finger)
+    finger = finger._replace(consent=_consent(name, consent))
+    impressions = _from_files(images, dpi) if images else _from_sensor(site, door_name, port)
+    templates = enrolling.make_templates(impressions, note)
+    with site.change(erasing=replace):
+        label = enrolling.add_finger(site, finger, impressions, templates)
+        person = site.people.get(name)
+        site.people.set_access(person, amended(person.access, words, site.doors.names()))
+    if as_json:
+        print_json({"name": person.name, "finger": label, "fast_path": MODULE in templates})
+    else:
+        say(f"Enrolled {person.name} ({label}).")
+        remind_to_flash(site)
+
+
+def _consent(name: str, given: str | None) -> str:
+    if given and given.strip():
+        if len(given) > MAX_CONSENT_LENGTH:
+            raise RidgelatchError(f"--consent is longer than {MAX_CONSENT_LENGTH} characters: shorten it.")
+        return printable(given.strip())
+    if not is_interactive():
+        note('Consent is recorded as "not stated": say how it was given with --consent.')
+        return "not stated"
+    question = (
+        f"Has {name} agreed to a fingerprint template being kept for opening doors, until they withdraw?"
+    )
+    if not click.confirm(printable(question), err=True):
+        raise RidgelatchError("Nobody is enrolled without consent: offer them a key instead.")
+    return "confirmed at the terminal"
+
+
+def _from_files(paths: tuple[Path, ...], dpi: float | None) -> list["Impression"]:
+    from host.prints.reading import read_source
+    from host.site.enrolling import Impression
+
+    impressions = []
+    for path in dict.fromkeys(paths):
+        source = read_source(path, dpi)
+        if source.note:
+            note(source.note)
+        impressions.append(Impression(str(path), source.print))
+    return impressions
+
+
+def _from_sensor(site: Site, door_name: str | None, port: str | None) -> list["Impression"]:
+    from host.sensors.desk import open_desk
+    from host.site.enrolling import at_desk, at_door, gather
+    from host.site.fleet import reach
+
+    if door_name:
+        with reach(site.doors.get(door_name), port) as door:
+            door.status()  # ask for no touch that a silent door could not take
+            return gather(at_door(door), note)
+    with open_desk(str(port)) as desk:
+        return gather(at_desk(desk), note)

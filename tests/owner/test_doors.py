@@ -1,0 +1,170 @@
+"""flash, status, log and enrolment, against the real firmware on simulated boards."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from host.doors.client import DoorClient, Event, LogBatch
+from host.errors import RidgelatchError
+from host.simulation.door import Answer, simulated_door
+from host.simulation.fingers import impression
+from host.site import backup
+from host.site.door_config import example, parse_config
+from host.site.people import IMAGE
+from host.site.site import open_site
+
+SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
+fresh = count(10)
+
+
+@contextmanager
+def running(owner, name):
+    config = parse_config(example(name).replace("seconds = 3\n", "seconds = 0.3\n"), Path())
+    with open_site(owner.folder) as site, simulated_door(site, config) as door:
+        yield door
+
+
+def admits(door, finger):
+    door.board.wait_for(door.board.settings["strike_pin"], 0, 30)
+    return door.touch(impression(finger, next(fresh), degrees=0, shift=(0, 0))) is Answer.ADMITTED
+
+
+def standing(owner, *options):
+    reports = owner.json("status", *options)
+    return [(each["door"], each["reached"], each["behind"], each["still_admits"]) for each in reports]
+
+
+def sent(owner, *options):
+    return {
+        each["door"]: (each["sent"], each["changed"], each["removed"])
+        for each in owner.json("flash", *options)
+    }
+
+
+def test_a_door_that_missed_a_removal_is_named_first_until_it_catches_up(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    assert "no doors yet" in owner.refused("flash")
+    with running(owner, "back") as back:
+        with running(owner, "front"):
+            owner("enroll", "Ben", *scans(2), "--doors", "back")
+            assert sent(owner) == {"back": (2, 0, 0), "front": (1, 0, 0)}
+            assert sent(owner) == {"back": (0, 0, 0), "front": (0, 0, 0)}
+            assert "name one of back, front" in owner.refused("flash", "--port", back.board.port)
+        assert "Still admitted at back, front" in owner("remove", "Ada").stdout
+        assert admits(back, 1)
+        assert "It still admits Ada" in owner("flash", status=2).stderr
+        assert not admits(back, 1)
+        owner("access", "Ben", "--hours", "Mon")
+        assert standing(owner) == [("front", False, True, ["Ada"]), ("back", True, True, [])]
+        assert "STILL ADMITS Ada" in owner("status", "--offline").stdout
+        with running(owner, "front"):
+            assert sent(owner) == {"back": (0, 1, 0), "front": (0, 0, 1)}
+    assert standing(owner, "--offline") == [("back", False, False, []), ("front", False, False, [])]
+
+
+def test_a_flash_cut_short_counts_its_newcomers_as_admitted(owner, scans, monkeypatch):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        real = DoorClient.status
+
+        def unplugged_once_it_has_her(client):
+            if (status := real(client)).fingers:
+                raise RidgelatchError("unplugged")
+            return status
+
+        monkeypatch.setattr(DoorClient, "status", unplugged_once_it_has_her)
+        owner("flash", status=2)
+    owner("remove", "Ada")
+    assert standing(owner, "--offline") == [("front", False, True, ["Ada"])]
+
+
+def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
+    with running(owner, "front") as front, running(owner, "back") as back:
+        with ThreadPoolExecutor() as pool:
+            enrolment = pool.submit(owner.json, "enroll", "=Ada", "--door", "front")
+            front.sensor.queue(impression(1, number) for number in count(100))
+            assert enrolment.result()["fast_path"]
+        front.sensor.lift()
+        owner("flash", "back")
+        assert admits(back, 1) and not admits(back, 2)
+        first = owner.json("log", "back")
+        back.switch("exit", True)
+        second = owner.json("log", "back")
+    assert second[: len(first)] == first and [each["event"] for each in second[len(first) :]] == ["exit"]
+    assert [each["sequence"] for each in second] == list(range(len(second)))
+    (entry,) = owner.json("log", "--offline", "--person", "=ada")
+    assert (entry["event"], entry["door"], entry["time"][-6:] in ("+01:00", "+02:00")) == (
+        "granted",
+        "back",
+        True,
+    )
+    rows = csv.DictReader(io.StringIO(owner("log", "back", "--csv", status=2).stdout))
+    assert [row["person"] for row in rows if row["event"] in ("granted", "no_match")] == ["'=Ada", ""]
+
+
+def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
+    noon = 1_893_495_600  # of 2030-01-01, in Berlin
+    events = [Event(7 + n, noon + n * 86_400, None, "exit", None, None) for n in range(2)]
+    batch = LogBatch("aa", [*events, Event(9, None, 0, "boot", None, None)], lost=7, next=10)
+    with open_site(owner.folder) as site, site.record():
+        assert [site.events.add("front", batch) for _ in range(2)] == [4, 0]
+    shown = owner("log").stdout.splitlines()
+    assert (
+        "7 events overwritten" in shown[1] and "2030-01-01 12:00:00" in shown[2] and "after boot" in shown[4]
+    )
+    assert [each["sequence"] for each in owner.json("log", "--since", "2030-01-02")] == [8, 9]
+    assert [each["sequence"] for each in owner.json("log", "--last", 1)] == [9]
+    owner("log", "--erase-before", "2030-01-02")
+    assert len(owner.json("log")) == 2
+
+
+def test_an_old_backup_does_not_readmit_anyone_unless_forced(owner, scans, monkeypatch):
+    monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        owner("backup", "saved", env=SECRET)
+        owner("remove", "Ada")
+        owner("flash")
+        owner("restore", "saved", "--force", env=SECRET)
+        assert "newer roster" in owner("flash", status=2).stderr
+        assert owner.json("status")[0]["fingers"] == 0
+        assert sent(owner, "--force") == {"front": (1, 0, 0)}
+
+
+def test_a_damaged_template_leaves_the_door_as_it_was(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front") as door:
+        owner("flash")
+        owner.populate(1)
+        assert "p0' is damaged" in owner("flash", status=2).stderr
+        assert "no-such-port" in owner.refused("flash", "--port", "no-such-port")
+        assert admits(door, 1) and owner.json("status")[0]["fingers"] == 1
+
+
+def test_a_retired_door_is_erased_and_forgotten(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "back"):
+        owner("flash")
+    assert "--lost" in owner.refused("door", "retire", "back")
+    owner("door", "retire", "back", "--lost")
+    with open_site(owner.folder) as site:
+        (template,) = site.people.templates(IMAGE).values()
+    holders = [
+        path for path in owner.folder.rglob("*") if path.is_file() and template[:64] in path.read_bytes()
+    ]
+    assert holders == [owner.roster] and owner.json("status") == []
+
+
+def test_a_real_door_cannot_be_simulated_nor_one_door_twice(owner):
+    with open_site(owner.folder) as site, site.change():
+        site.doors.register({"name": "front"}, "port")
+    for name, complaint in (("front", "real door"), ("Front", "spelled")):
+        with pytest.raises(RidgelatchError, match=complaint), running(owner, name):
+            pass
+    with running(owner, "back"), pytest.raises(RidgelatchError, match="already"), running(owner, "back"):
+        pass

@@ -1,0 +1,126 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from device.settings import DEFAULTS
+from host.errors import RidgelatchError
+from host.firmware.boards import BOARDS
+from host.site.door_config import TABLES, example, parse_config, read_config
+
+WIFI = '[network]\nwifi_name = "w"\nbroker = "127.0.0.1"\n'
+
+
+def config(board="pico", strike="pin = 15", sensor="tx_pin = 0\nrx_pin = 1", more=""):
+    if board == "esp32":
+        sensor = "tx_pin = 33\nrx_pin = 35"
+    return parse_config(
+        f'name = "a"\nboard = "{board}"\n[strike]\n{strike}\n[sensor]\n{sensor}\n{more}', Path()
+    )
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_example_holds_with_every_option_switched_on(board):
+    text = example('Tür "B"', board)
+    if board == "esp32":
+        text = text.partition("# [wiegand]")[0]
+    if not BOARDS[board].has_wifi:
+        text = re.sub(r"# \[network\].*?\n\n", "", text, flags=re.S)
+    settings = parse_config(re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.M), Path()).settings
+    assert settings.keys() == DEFAULTS.keys()
+    assert settings["name"] == 'Tür "B"'
+    assert None not in [value for key, value in settings.items() if key.endswith("_pin")]
+
+
+def test_values_reach_the_firmware_in_its_units():
+    settings = config(
+        strike='pin = 9\nseconds = 1.5\nactive = "low"\npull_up_fitted = true',
+        sensor="tx_pin = 20\nrx_pin = 21",
+        more="[clock]\nsda_pin = 26\nscl_pin = 27",
+    ).settings
+    changed = {key: value for key, value in settings.items() if DEFAULTS[key] != value}
+    assert changed == {
+        "name": "a",
+        **{"strike_pin": 9, "strike_ms": 1500, "strike_active_high": False},
+        **{"sensor_uart": 1, "sensor_tx_pin": 20, "sensor_rx_pin": 21},
+        **{"clock_i2c": 1, "clock_sda_pin": 26, "clock_scl_pin": 27},
+    }
+
+
+@pytest.mark.parametrize(
+    ("board", "pin", "reason"),
+    [
+        ("pico", 23, "power supply"),
+        ("pico", 25, "LED"),
+        ("pico", 31, "does not exist"),
+        ("pico", -1, "does not exist"),
+        ("pico_w", 25, "Wi-Fi chip"),
+        ("pico2", 29, "supply voltage"),
+        ("pico2_w", 24, "Wi-Fi chip"),
+        *(("esp32", pin, "strapping") for pin in (0, 2, 5, 12, 15)),
+        ("esp32", 1, "USB port"),
+        ("esp32", 7, "flash chip"),
+        ("esp32", 14, "during boot"),
+        ("esp32", 34, "input only"),
+        ("esp32", 20, "does not exist"),
+    ],
+)
+def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
+    with pytest.raises(RidgelatchError, match=rf"\[strike\] pin = {pin} .*{reason}"):
+        config(board, f"pin = {pin}")
+
+
+@pytest.mark.parametrize(
+    ("parts", "complaint"),
+    [
+        ({"strike": "pin = 15\nsecnds = 3"}, '"secnds": did you mean seconds'),
+        ({"more": "[exit_buton]\npin = 3"}, '"exit_buton": did you mean exit_button'),
+        ({"strike": ""}, r"\[strike\] pin is missing"),
+        ({"strike": 'pin = "15"'}, "without quotes"),
+        ({"strike": "pin = true"}, "GPIO number"),
+        ({"strike": "pin = 15\nseconds = 3000"}, "from 0.1 to 30"),
+        ({"strike": "pin = 15\nseconds = nan"}, "from 0.1 to 30"),
+        ({"strike": 'pin = 15\nactive = "low"'}, "whenever the board resets"),
+        ({"strike": 'pin = 15\nrelock_on_close = "false"'}, "true or false"),
+        ({"more": "[contact]\npin = 15"}, r"already \[strike\] pin"),
+        ({"more": "[wiegand]\nd0 = 14\nd1 = 15"}, r"d1 = 15 is already"),
+        ({"sensor": "tx_pin = 1\nrx_pin = 0"}, "not a UART's"),
+        ({"sensor": "tx_pin = 0\nrx_pin = 5"}, "not a UART's"),
+        ({"more": "[clock]\nsda_pin = 4\nscl_pin = 7"}, "not an I2C bus's"),
+        ({"more": "fast_path = true"}, "ridgelatch sensor fast-path"),
+        ({"more": 'fast_path = "yes"'}, "ridgelatch sensor fast-path"),
+        ({"more": "[lockout]\nseconds = 1000"}, "cap_seconds is less"),
+        ({"more": WIFI}, "needs Wi-Fi"),
+        ({"board": "pico_w", "more": WIFI + "brokr = 1"}, "did you mean broker"),
+        ({"board": "esp32", "strike": "pin = 26", "more": "[exit_button]\npin = 34"}, "no pull-up"),
+        ({"board": "esp32", "strike": "pin = 26", "more": "[wiegand]\nd0 = 18\nd1 = 19"}, "PIO"),
+        ({"more": "[[tamper]]\npin = 3"}, "one table"),
+    ],
+)
+def test_mistakes_are_named(parts, complaint):
+    with pytest.raises(RidgelatchError, match=complaint):
+        config(**parts)
+
+
+def test_a_file_from_notepad(tmp_path):
+    (tmp_path / "a.toml").write_text(example("front"), encoding="utf-8-sig", newline="\r\n")
+    assert read_config(tmp_path / "a.toml") == parse_config(example("front"), tmp_path)
+
+
+@given(
+    st.sampled_from([(title, key) for title in TABLES for key in TABLES[title]]),
+    st.sampled_from(["[]", "{}", "inf", "-1", "1e99", '""', "true", "2030-01-01", "7", '"low"', "[[1]]"]),
+)
+def test_any_value_is_taken_or_refused_by_its_table(place, value):
+    title, key = place
+    text = re.sub(r"^# (?=\[(tamper|clock)|\w*pin = )", "", example("a"), flags=re.M)
+    head, heading, rest = text.partition(f"[{title}]")
+    rest = re.sub(rf"\A([^[]*?)^{key} = .*$", r"\1", rest, count=1, flags=re.M)
+    try:
+        settings = parse_config(f"{head}{heading}\n{key} = {value}\n{rest}", Path()).settings
+    except RidgelatchError as error:
+        assert f"[{title}]" in str(error)
+    else:
+        assert all(isinstance(each, int | str | None) for each in settings.values())
