@@ -62,7 +62,7 @@ class Reader:
         self.health = HEALTHY
         self.search = sweep(family)
         self.sweeps = self.failures = self.streak = self.pause_ms = 0
-        self.is_on = self.is_held = self.is_captured = self.has_restarted = False
+        self.is_on = self.is_held = self.is_captured = self.has_restarted = self.wants_image = False
         self.level: object = None
         self.signal, self.shown = READY, 0
         self.polled_at = self.moved_at = self.held_at = self.signalled_at = ticks_ms()
@@ -115,10 +115,14 @@ class Reader:
             return -1
         if signature is not None and not signature.startswith(sensor.signature or sensor.model):
             return -1
+        if self.wants_image:
+            self.wants_image = False
+            return -1
         try:
             count = sensor.read_minutiae(points)
         except SensorError as error:
             if error.args[0] != UNKNOWN_LAYOUT:
+                self.wants_image = True  # so that a broken fast path cannot keep everyone out
                 self._recover(sensor, error.args[0])
             return -1
         return count if not count or signature in (None, sensor.signature) else -1
@@ -179,6 +183,7 @@ class Reader:
             except SensorError:
                 pass
         self.sensor = None
+        self.is_held = False  # a lift would now go unseen
         self.health = reason
         self.search = iter([(sensor.family, self.line.baud, USUAL_PATIENCE_MS)])
         self.sweeps = SWEEPS_PER_RESTART - 2  # that one attempt, one sweep, and then a restart

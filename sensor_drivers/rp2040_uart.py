@@ -6,6 +6,7 @@ a second sends it back to the start. A reader that falls a whole ring behind los
 """
 
 from array import array
+from typing import Any
 
 import machine
 import rp2
@@ -49,7 +50,8 @@ class DmaUart:
         )
         self.write = self.uart.write
         self.number = number
-        self.filler, self.rewinder = rp2.DMA(), rp2.DMA()
+        self.filler: Any = rp2.DMA()  # the stubs lack its registers
+        self.rewinder: Any = rp2.DMA()
         self.ring_address = array("I", (0,))
         self.position = 0
 

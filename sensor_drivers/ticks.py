@@ -1,6 +1,6 @@
 """MicroPython's millisecond clock, which wraps around, on both runtimes."""
 
-# mypy: disable-error-code="attr-defined, no-redef"
+# mypy: disable-error-code="assignment"
 
 import time
 

@@ -24,6 +24,6 @@ class micropython:
 if TYPE_CHECKING:
     ptr8 = bytearray | memoryview
     ptr16 = array[int] | memoryview
-    ptr32 = array[int] | memoryview
+    ptr32 = array[int] | memoryview | bytearray
 else:
     ptr8 = ptr16 = ptr32 = array

@@ -19,6 +19,7 @@ settings.load_profile("ridgelatch")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--sensor-port", help="run the drivers' conformance suite on the module at this port")
     parser.addoption(
         "--no-skips",
         action="store_true",

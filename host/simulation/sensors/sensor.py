@@ -130,10 +130,10 @@ class SimulatedSensor:
     def clear(self, fault: Fault) -> None:
         """End a fault. What it did to the module's settings stays."""
         with self._lock:
-            self.faults.discard(fault)
-            if fault is Fault.SWAPPED_MODULE:
+            if fault is Fault.SWAPPED_MODULE and fault in self.faults:
                 self.module = self.model.kind(self.model, self.platen)
                 self._restart()
+            self.faults.discard(fault)
 
     def _advance(self, now: float) -> None:
         self.now = now

@@ -3,7 +3,6 @@
 import fcntl
 import os
 import select
-import struct
 import sys
 import termios
 import threading
@@ -31,14 +30,21 @@ def serve(sensor: SimulatedSensor) -> Iterator[str]:
     termios.tcsetattr(theirs, termios.TCSANOW, settings)
     os.set_blocking(ours, False)
     stop = threading.Event()
-    thread = threading.Thread(target=_pump, args=(sensor, ours, theirs, stop), daemon=True)
+    path = os.ttyname(theirs)
+
+    def run() -> None:
+        try:
+            _pump(sensor, ours, theirs, stop)
+        finally:
+            os.close(ours)  # so that no client waits for a sensor that has crashed
+
+    thread = threading.Thread(target=run, daemon=True)
     thread.start()
     try:
-        yield os.ttyname(theirs)
+        yield path
     finally:
         stop.set()
         thread.join()
-        os.close(ours)
         os.close(theirs)
 
 
@@ -62,5 +68,5 @@ def _client_baud(terminal: int) -> int | None:
     if speed == UNSET_BAUD:
         return None
     if sys.platform == "linux":
-        (speed,) = struct.unpack("I", fcntl.ioctl(terminal, TCGETS2, bytes(TERMIOS2_BYTES))[-4:])
+        return int.from_bytes(fcntl.ioctl(terminal, TCGETS2, bytes(TERMIOS2_BYTES))[-4:], sys.byteorder)
     return speed

@@ -1,0 +1,1 @@
+"""Real fingerprint modules on this computer's serial ports."""

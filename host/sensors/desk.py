@@ -1,0 +1,130 @@
+"""Take impressions from a module on the owner's desk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from host.errors import RidgelatchError
+from host.sensors.advice import explained
+from host.sensors.port import open_port
+from host.sensors.scan import ImageSink, Scan, module_print, new_points
+from sensor_drivers.discovery import discover
+from sensor_drivers.errors import PASSWORD, UNKNOWN_LAYOUT, SensorError
+from sensor_drivers.sensor import FASTEST_BAUD, OFF, READY, SAFE_BAUD
+from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
+
+if TYPE_CHECKING:
+    from sensor_drivers.line import Port
+
+POLL_MS = 50
+FAILURES_TO_GIVE_UP = 4
+TIMEOUT_S = 30.0
+_Result = TypeVar("_Result")
+
+
+class NoFinger(RidgelatchError):
+    """Nobody touched the module in time."""
+
+
+class Desk:
+    """A module that has been found. Its methods raise only RidgelatchError."""
+
+    def __init__(
+        self, port: Port, name: str, family: str | None = None, max_baud: int = FASTEST_BAUD
+    ) -> None:
+        self.name = name
+        self.failures: list[int] = []  # the reasons of those that were overcome, too
+        with explained(name):
+            self.sensor = discover(port, lambda: None, family, max_baud)
+
+    def take(self, timeout_s: float = TIMEOUT_S, minutiae_too: bool = True) -> Scan:
+        """Wait for a finger, passing over captures without ridges."""
+        from device.extraction.verdict import BLANK
+
+        started = ticks_ms()
+        while True:
+            scan = self.capture(timeout_s - _seconds_since(started), minutiae_too)
+            if scan.extract().verdict != BLANK:
+                return scan
+            if _seconds_since(started) > timeout_s:
+                raise NoFinger(f"{self.name}: the module sees no ridges. Shade it, and wipe the glass dry.")
+
+    def capture(self, timeout_s: float = TIMEOUT_S, minutiae_too: bool = False) -> Scan:
+        """Wait for whatever the module takes for a finger."""
+        self.show(READY)
+        scan = self._repeat(lambda: self._scan(minutiae_too), timeout_s)
+        if not scan:
+            raise NoFinger(f"{self.name}: no finger came. Run this again and press one flat on the glass.")
+        return scan
+
+    def wait_for_lift(self, timeout_s: float = TIMEOUT_S) -> None:
+        if not self._repeat(lambda: not self.sensor.is_touched(), timeout_s):
+            raise RidgelatchError(
+                f"{self.name}: the module still sees a finger. Lift it, or shade the glass."
+            )
+
+    def show(self, signal: int) -> None:
+        with suppress(SensorError):  # the light is a courtesy
+            self.sensor.show(signal)
+
+    def _scan(self, minutiae_too: bool) -> Scan | None:
+        sensor, sink = self.sensor, ImageSink()
+        started = ticks_ms()
+        if not sensor.capture():
+            return None
+        capture_s, started = _seconds_since(started), ticks_ms()
+        try:
+            sensor.read_image(sink)
+        except SensorError as error:
+            if error.args[0] < PASSWORD and sensor.line.baud > SAFE_BAUD:
+                sensor.set_speed(SAFE_BAUD)
+            raise
+        scan = Scan(sink.pixels(), sink.dpi, capture_s, _seconds_since(started))
+        if minutiae_too and sensor.has_minutiae:
+            self._add_minutiae(scan)
+        return scan
+
+    def _add_minutiae(self, scan: Scan) -> None:
+        points, started = new_points(), ticks_ms()
+        try:
+            count = self.sensor.read_minutiae(points)
+        except SensorError as error:  # the image is good without them
+            if error.args[0] != UNKNOWN_LAYOUT:
+                self.failures.append(error.args[0])
+            return
+        scan.minutiae_s = _seconds_since(started)
+        scan.module_print = module_print(points, count) if count else None
+
+    def _repeat(self, step: Callable[[], _Result], timeout_s: float) -> _Result | None:
+        """The first true result of `step`, in spite of passing faults."""
+        started, failures = ticks_ms(), 0
+        with explained(self.name):
+            while True:
+                try:
+                    if result := step():
+                        return result
+                except SensorError as error:
+                    failures += 1
+                    self.failures.append(error.args[0])
+                    if error.args[0] >= PASSWORD or failures >= FAILURES_TO_GIVE_UP:
+                        raise
+                    continue
+                if _seconds_since(started) > timeout_s:
+                    return None
+                sleep_ms(POLL_MS)
+
+
+@contextmanager
+def open_desk(port_name: str, family: str | None = None, max_baud: int = FASTEST_BAUD) -> Iterator[Desk]:
+    with open_port(port_name) as port:
+        desk = Desk(port, port_name, family, max_baud)
+        try:
+            yield desk
+        finally:
+            desk.show(OFF)
+
+
+def _seconds_since(ticks: int) -> float:
+    return ticks_diff(ticks_ms(), ticks) / 1000
