@@ -26,6 +26,8 @@ for library in pico-sdk tinyusb mbedtls; do
     unpack "$library" "src/lib/$library"
 done
 touch src/lib/micropython-lib/README.md  # only its presence is checked
+# TLS as a Pico W has it, so that its heap can be measured.
+echo '#define MICROPY_PY_SSL (1)' >> src/ports/rp2/boards/RPI_PICO/mpconfigboard.h
 
 cat > manifest.py <<'MANIFEST'
 freeze("$(PORT_DIR)/modules")

@@ -8,6 +8,7 @@ import os
 import shutil
 import struct
 import subprocess
+import zlib
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,7 +49,8 @@ def micropython():
     """MicroPython for the Pico, as the bytes at the start of flash."""
     if uf2 := os.environ.get(UF2_SETTING):
         return unpack_uf2(Path(uf2).read_bytes())
-    folder = _cached("micropython-rp2", lambda folder: _run("bash", BUILD_SCRIPT, folder))
+    recipe = zlib.crc32(BUILD_SCRIPT.read_bytes())
+    folder = _cached(f"micropython-rp2-{recipe:08x}", lambda folder: _run("bash", BUILD_SCRIPT, folder))
     return (folder / "firmware.bin").read_bytes()
 
 

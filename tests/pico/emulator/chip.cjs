@@ -148,7 +148,10 @@ class Chip {
       if (offset === WATCHDOG_LOAD) this.record('feed');
       write(offset, value);
     };
-    watchdog.onWatchdogTrigger = () => (this.stopped = this.resetting = true);
+    watchdog.onWatchdogTrigger = () => {
+      watchdog.alarm.enable = false;
+      this.stopped = this.resetting = true;
+    };
   }
 
   // os.urandom reads the ring oscillator. A xorshift sequence keeps runs repeatable.

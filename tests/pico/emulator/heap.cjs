@@ -15,7 +15,7 @@ const USED_BLOCKS = Uint8Array.from({ length: 256 }, (_, byte) => [0, 2, 4, 6].f
 class Heap {
   constructor(mcu) {
     Object.assign(this, { core: mcu.core, bytes: mcu.sram, words: new Uint32Array(mcu.sram.buffer) });
-    Object.assign(this, { table: 0, tableEnd: 0, pool: 0, checks: 0, changed: false });
+    Object.assign(this, { table: 0, tableEnd: 0, pool: 0, checks: 0, changed: false, justTraced: false });
     Object.assign(this, { peakBytes: 0, usedBytes: 0, liveAtMost: 0 });
   }
 
@@ -25,6 +25,9 @@ class Heap {
 
   check() {
     if (!this.pool && ++this.checks % CHECKS_PER_SEARCH === 0) this.find();
+    // An object has no pointer to it until the allocator returns, so each trace is repeated a moment later.
+    if (this.justTraced) this.trace();
+    this.justTraced &&= this.changed;
     if (!this.changed) return;
     this.changed = false;
     let blocks = 0;
@@ -33,9 +36,14 @@ class Heap {
     this.usedBytes += growth;
     this.liveAtMost += Math.abs(growth); // a free may hide an allocation, so it brings the next trace nearer too
     if (this.liveAtMost > this.peakBytes + RESOLUTION_BYTES) {
-      this.liveAtMost = this.reachableBytes();
-      this.peakBytes = Math.max(this.peakBytes, this.liveAtMost);
+      this.trace();
+      this.justTraced = true;
     }
+  }
+
+  trace() {
+    this.liveAtMost = this.reachableBytes();
+    this.peakBytes = Math.max(this.peakBytes, this.liveAtMost);
   }
 
   // Finds mp_state_mem_area_t by its contents, as an official image has no symbols: the allocation table's

@@ -1,5 +1,5 @@
 // The serial wire to the sensor, and the PL011 behaviour that rp2040js leaves out: time on the wire,
-// interrupts at FIFO levels and on silence, and bytes lost when the FIFO is full.
+// interrupts at FIFO levels and on silence, requests for DMA, and bytes lost when the FIFO is full.
 const BITS_PER_BYTE = 10;
 const SILENCE_BITS = 32;
 const FIFO_BYTES = 32;
@@ -41,13 +41,17 @@ class Uart {
     const garbled = Math.abs(baud / this.registers.baudRate - 1) > BAUD_TOLERANCE;
     if (this.received.length === FIFO_BYTES) this.chip.counters.lostBytes++;
     else if (this.received.push(garbled ? byte ^ 0xa5 : byte) === TRIGGER_BYTES) this.interrupt(RX_INTERRUPT, true);
+    this.chip.mcu.dma.setDREQ(this.registers.dreq.rx);
     this.silence.schedule(Math.round(SILENCE_BITS * this.bitNanos));
   }
 
   read() {
     const byte = this.received.shift() ?? 0;
     if (this.received.length < TRIGGER_BYTES) this.interrupt(RX_INTERRUPT, false);
-    if (this.received.length === 0) this.interrupt(SILENCE_INTERRUPT, false);
+    if (this.received.length === 0) {
+      this.interrupt(SILENCE_INTERRUPT, false);
+      this.chip.mcu.dma.clearDREQ(this.registers.dreq.rx);
+    }
     return byte;
   }
 
