@@ -28,16 +28,17 @@ WRITE_ADDRESS_TRIGGER = const(11)  # a channel's AL2_WRITE_ADDR_TRIG, in words
 
 
 @micropython.viper
-def copy_from_ring(buffer: ptr8, ring: ptr8, position: int, count: int) -> int:
-    """Returns the position after the bytes copied."""
-    index = 0
-    while index < count:
-        buffer[index] = ring[position]
-        index += 1
-        position += 1
-        if position == RING_BYTES:
-            position = 0
-    return position
+def copy_from_ring(count: int, buffer: ptr8, ring: ptr8, position: int) -> int:
+    """Returns the position after the bytes copied. Counting down keeps the loops in registers."""
+    end = (position + count) % RING_BYTES
+    before_wrap = RING_BYTES - position
+    while count > before_wrap:
+        count -= 1
+        buffer[count] = ring[count - before_wrap]
+    while count:
+        count -= 1
+        buffer[count] = ring[count + position]
+    return end
 
 
 class DmaUart:
@@ -81,7 +82,7 @@ class DmaUart:
 
     def readinto(self, buffer: bytearray, count: int) -> int:
         """Ask for no more than `any` has reported."""
-        self.position = copy_from_ring(buffer, self.ring, self.position, count)
+        self.position = copy_from_ring(count, buffer, self.ring, self.position)
         return count
 
     def deinit(self) -> None:
