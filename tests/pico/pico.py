@@ -20,6 +20,7 @@ from tests.pico import filesystem, parts
 
 RUNNER = Path(__file__).with_name("emulator") / "main.cjs"
 PTY_STEP_MS = 5
+BYTE_MS_AT_ONE_BAUD = 10_000
 
 
 class PicoError(Exception):
@@ -44,6 +45,7 @@ class Pico:
         self.feeds = []  # of the watchdog
         self.flash_writes = []
         self.resets = []
+        self.bursts = []  # from an attached sensor
         self.usb_output = bytearray()
         self.lost_bytes = 0  # that found the UART's FIFO full
         self.last_byte_at = 0.0  # that reached the UART
@@ -100,6 +102,21 @@ class Pico:
     def write_uart(self, data, baud, at=0):
         """Put bytes on the wire, from time `at` or as soon after as it is free."""
         self._requests["uart"].append((at, baud, b64encode(data).decode()))
+
+    def attach(self, sensor):
+        """Wire a `SimulatedSensor` to the UART. Its clock is this one, in seconds."""
+
+        def relay(data, baud):
+            sensor.write(data, baud, (self.now - len(data) * BYTE_MS_AT_ONE_BAUD / baud) / 1000)
+            for burst in sensor.take_bursts():
+                self.write_uart(burst.data, burst.baud, burst.start * 1000)
+                self.bursts.append(burst)
+
+        self.on_uart = relay
+
+    def take_profile(self):
+        """Sampled processor time since the last call, by address in viper code. All else is at address 0."""
+        return dict(self._advance(self.now, read_profile=True)["profile"])
 
     def power_cycle(self):
         self._advance(self.now, power_cycle=True)

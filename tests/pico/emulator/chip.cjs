@@ -14,7 +14,7 @@ const WATCHDOG_LOAD = 0x04;
 const RING_OSCILLATOR = 0x40060;
 const ROM_FUNCTION_TABLE = 0x14;
 const HARD_FAULT = 3;
-const INSTRUCTIONS_PER_HEAP_CHECK = 500;
+const INSTRUCTIONS_PER_SAMPLE = 499; // of the heap and the program counter; prime, to fall in step with no loop
 
 // Typical times of the Pico's W25Q16JV flash. MicroPython spends them with interrupts off.
 const ERASE_NS_PER_BYTE = 45e6 / 4096;
@@ -22,7 +22,7 @@ const PROGRAM_NS_PER_BYTE = 0.4e6 / 256;
 
 class Chip {
   constructor(bootRom, flash, startMs = 0, counters = { lostBytes: 0, lastByteAt: 0, random: 1 }) {
-    Object.assign(this, { bootRom, startMs, counters, events: [], stopped: false, resetting: false });
+    Object.assign(this, { bootRom, startMs, counters, events: [], profile: new Map(), stopped: false, resetting: false });
     const { rp2040: mcu, clock } = new Simulator();
     Object.assign(this, { mcu, clock, flash: mcu.flash.subarray(0, FLASH_BYTES) });
     const ignore = () => {};
@@ -79,17 +79,31 @@ class Chip {
     deadline.schedule(Math.max(0, untilNanos - clock.nanos));
     this.stopped = false;
     while (!this.stopped) {
-      for (let count = 0; count < INSTRUCTIONS_PER_HEAP_CHECK && !this.stopped; count++) {
+      const cyclesBefore = core.cycles;
+      for (let count = 0; count < INSTRUCTIONS_PER_SAMPLE && !this.stopped; count++) {
         const pc = core.registers[15];
         if (core.waiting) clock.tick(clock.nanosToNextAlarm);
         else if (pc === erase || pc === program) this.writeFlash(pc === erase);
         else clock.tick(core.executeInstruction() * CYCLE_NS);
       }
       heap.check();
+      this.sample(core.PC, core.cycles - cyclesBefore);
       if (core.IPSR === HARD_FAULT) this.report('fault', 'hard fault');
     }
     deadline.cancel();
     return this.events.splice(0);
+  }
+
+  // Viper code lies in the heap. All else is MicroPython itself, and is counted under address 0.
+  sample(pc, cycles) {
+    const address = this.heap.pool && pc >= this.heap.pool ? pc : 0;
+    this.profile.set(address, (this.profile.get(address) ?? 0) + (cycles * CYCLE_NS) / 1e6);
+  }
+
+  takeProfile() {
+    const samples = [...this.profile];
+    this.profile.clear();
+    return samples;
   }
 
   romFunction(code) {
