@@ -111,6 +111,32 @@ def test_an_unaligned_access_faults(pico):
         """)
 
 
+def test_the_short_cut_gives_the_results_and_times_of_plain_rp2040js(monkeypatch):
+    script = """
+        import hashlib, time
+
+        @micropython.viper
+        def churn(x: int, data: ptr8, halves: ptr16) -> int:
+            for i in range(3000):
+                x = (x * 69069 + (x >> (i & 31))) ^ int(uint(x) >> (i % 29)) ^ (i << (x & 15))
+                data[i & 63] = x if x < i or uint(x) > uint(i << 20) else 0 - halves[i & 31]
+            return x
+
+        data = bytearray(64)
+        with open("file", "w") as file:
+            print(churn(1, data, data), 3**300, [i / 7 for i in range(-50, 50)], file=file)
+        print(hashlib.sha256(data + open("file", "rb").read()).digest(), time.ticks_us())
+    """
+
+    def outcome():
+        with Pico({}) as pico:
+            return pico.run(script), pico.now, pico.files()
+
+    quick = outcome()
+    monkeypatch.setenv("PLAIN_RP2040JS", "1")
+    assert outcome() == quick
+
+
 def test_mpremote_works_on_the_serial_port(pico):
     with pico.serial_port() as port:
         command = [sys.executable, "-m", "mpremote", "connect", port, "cat", "folder/note"]

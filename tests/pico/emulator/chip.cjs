@@ -2,6 +2,7 @@
 const { Simulator } = require('rp2040js');
 const { Heap } = require('./heap.cjs');
 const { Pins } = require('./pins.cjs');
+const { shortCut } = require('./thumb.cjs');
 const { Wire } = require('./uart.cjs');
 const { Usb } = require('./usb.cjs');
 
@@ -22,7 +23,8 @@ const PROGRAM_NS_PER_BYTE = 0.4e6 / 256;
 
 class Chip {
   constructor(bootRom, flash, startMs = 0, counters = { lostBytes: 0, lastByteAt: 0, random: 1 }) {
-    Object.assign(this, { bootRom, startMs, counters, events: [], profile: new Map(), stopped: false, resetting: false });
+    Object.assign(this, { bootRom, startMs, counters });
+    Object.assign(this, { events: [], profile: new Map(), stopped: false, resetting: false });
     const { rp2040: mcu, clock } = new Simulator();
     Object.assign(this, { mcu, clock, flash: mcu.flash.subarray(0, FLASH_BYTES) });
     const ignore = () => {};
@@ -33,6 +35,8 @@ class Chip {
     mcu.core.PC = FLASH;
 
     this.heap = new Heap(mcu);
+    [this.erase, this.program] = [this.romFunction('RE'), this.romFunction('RP')];
+    this.shortCut = process.env.PLAIN_RP2040JS ? () => 0 : shortCut(mcu, this.heap, [this.erase, this.program]);
     this.pins = new Pins(this);
     this.wire = new Wire(this);
     this.usb = new Usb(this);
@@ -74,24 +78,36 @@ class Chip {
   run(untilNanos) {
     const { clock, heap } = this;
     const { core } = this.mcu;
-    const [erase, program] = [this.romFunction('RE'), this.romFunction('RP')];
     const deadline = clock.createAlarm(() => (this.stopped = true));
     deadline.schedule(Math.max(0, untilNanos - clock.nanos));
     this.stopped = false;
     while (!this.stopped) {
       const cyclesBefore = core.cycles;
-      for (let count = 0; count < INSTRUCTIONS_PER_SAMPLE && !this.stopped; count++) {
-        const pc = core.registers[15];
-        if (core.waiting) clock.tick(clock.nanosToNextAlarm);
-        else if (pc === erase || pc === program) this.writeFlash(pc === erase);
-        else clock.tick(core.executeInstruction() * CYCLE_NS);
-      }
+      for (let left = INSTRUCTIONS_PER_SAMPLE; left > 0 && !this.stopped; ) left -= this.step(left);
       heap.check();
       this.sample(core.PC, core.cycles - cyclesBefore);
       if (core.IPSR === HARD_FAULT) this.report('fault', 'hard fault');
     }
     deadline.cancel();
     return this.events.splice(0);
+  }
+
+  // Sleeps until the next alarm, or executes up to `limit` instructions but none past it. Returns their number.
+  step(limit) {
+    const { clock } = this;
+    const { core } = this.mcu;
+    const pc = core.registers[15];
+    if (core.waiting) clock.tick(clock.nanosToNextAlarm);
+    else if (pc === this.erase || pc === this.program) this.writeFlash(pc === this.erase);
+    else {
+      const before = core.cycles;
+      const cycleLimit = Math.min(Math.ceil(clock.nanosToNextAlarm / CYCLE_NS), 1e6) | 0;
+      const count = core.interruptsUpdated ? 0 : this.shortCut(limit, cycleLimit);
+      if (!count) core.executeInstruction();
+      clock.tick((core.cycles - before) * CYCLE_NS);
+      return count || 1;
+    }
+    return 1;
   }
 
   // Viper code lies in the heap. All else is MicroPython itself, and is counted under address 0.
