@@ -17,13 +17,13 @@ CPYTHON_ONLY = {STAND_INS, "__future__", "typing", "collections.abc"}
 Constants = dict[str, int | str | bytes]
 
 
-def modules() -> dict[str, str]:
-    """The whole firmware, as source text by relative path."""
+def modules(prefixes: tuple[str, ...] = PACKAGES) -> dict[str, str]:
+    """The firmware, or a part of it, as source text by relative path."""
     paths = sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
     return {
         path.relative_to(ROOT).as_posix(): fold(path.read_text(encoding="utf-8"))
         for path in paths
-        if path != _path_of(STAND_INS)
+        if path != _path_of(STAND_INS) and path.relative_to(ROOT).as_posix().startswith(prefixes)
     }
 
 

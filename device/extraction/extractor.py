@@ -1,0 +1,225 @@
+"""Runs the extraction stages over an image as its bytes arrive."""
+
+from device.buffers import SCRATCH_BYTES, fill_bytes, fill_halfwords, fill_words, halfwords, words
+from device.extraction.field import SUMS_HALFWORDS, add_to_field, store_field
+from device.extraction.grid import (
+    LEVEL,
+    MAX_COLUMNS,
+    NODE_BITS,
+    NODE_BYTES,
+    NODE_MARGIN,
+    NODE_PX,
+    NODE_RING_MASK,
+    NODE_ROW,
+)
+from device.extraction.levelling import TALLY_WORDS, blank_beyond, level_band, smooth_row, tally_band
+from device.extraction.minutiae import MAX_FOUND, SURROUND_NODES, discount_breaks, find_minutiae
+from device.extraction.orientation import (
+    GRADIENT_WORDS,
+    NO_GRADIENT,
+    REACH_NODES,
+    WINDOW_NODES,
+    orient_band,
+    square_gradients,
+)
+from device.extraction.phase import (
+    ACROSS_TAPS,
+    TUNING_BITS,
+    USUAL_WAVE,
+    filter_band,
+    measure_slips,
+    measure_waves,
+)
+from device.extraction.verdict import BLANK, PARTIAL, SMUDGED, USABLE
+from device.geometry import SINES
+from device.matching.template import (
+    DPI,
+    FROM_IMAGE,
+    IMPRESSIONS_AT,
+    MAX_CLARITY,
+    ORIGIN_AT,
+    POINT,
+    SIDE_PX,
+    TEMPLATE_BYTES,
+    VERDICT_AT,
+    pack_best,
+)
+from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
+
+# Bands by which each stage trails the newest pixels.
+LEVEL_LAG = const(1)
+FILTER_LAG = const(LEVEL_LAG + REACH_NODES)
+MINUTIAE_LAG = const(FILTER_LAG + SURROUND_NODES)
+
+MIN_SIDE_PX = const(32)
+MIN_DPI = const(400)
+MAX_DPI = const(512)
+
+# Clarity is summed over the field: a clear 16 px cell gives MAX_CLARITY.
+BLANK_CLARITY = const(3 * MAX_CLARITY)
+MIN_CLARITY = const(12 * MAX_CLARITY)
+MIN_MINUTIAE = const(4)
+
+
+@micropython.viper
+def take_pixels(data: ptr8, row: ptr8, at: int, end: int, x: int, bits: int) -> int:
+    """Copy data[at:end] into the row at `x`, as 8-bit pixels."""
+    if bits == 8:
+        while at < end:
+            row[x] = data[at]
+            x += 1
+            at += 1
+    while at < end:
+        pair = data[at]
+        row[x] = (pair >> 4) * 17
+        row[x + 1] = (pair & 15) * 17
+        x += 2
+        at += 1
+    return x
+
+
+@micropython.viper
+def clean_band(pixels: ptr8, tallies: ptr32, gradients: ptr32, band: int, bands: int, columns: int) -> int:
+    """The stages that work on pixels, once `band` has been blurred."""
+    if band < bands:
+        tally_band(pixels, tallies, band, columns)
+    band -= LEVEL_LAG
+    width = columns << NODE_BITS
+    if band >= bands:
+        blank_beyond(pixels, band, 0, width)
+        slot = band % WINDOW_NODES * MAX_COLUMNS
+        fill_words(gradients, slot, slot + columns, NO_GRADIENT)
+    elif band >= 0:
+        level_band(pixels, tallies, band, bands, columns)
+        blank_beyond(pixels, band, width, width)
+        square_gradients(pixels, gradients, band, columns)
+    return 0
+
+
+@micropython.viper
+def read_band(
+    pixels: ptr8,
+    gradients: ptr32,
+    nodes: ptr8,
+    tuning: ptr16,
+    vectors: ptr16,
+    profile: ptr16,
+    sums: ptr16,
+    sines: ptr16,
+    band: int,
+    columns: int,
+) -> int:
+    """The stages that work on nodes."""
+    row = (band & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
+    orient_band(gradients, nodes, vectors, band, columns)
+    filter_band(pixels, nodes, tuning, vectors, profile, sines, band, columns)
+    measure_slips(nodes, tuning, sines, row, 1, columns - 1)
+    if band:
+        above = (band - 1 & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
+        measure_slips(nodes, tuning, sines, above, row - above, columns)
+        measure_waves(nodes, tuning, vectors, sines, above, columns - 1)
+        add_to_field(nodes, sums, vectors, above, band - 1, columns - 1)
+    return 0
+
+
+class Extractor:
+    """Fills `template` from an image, using `pixels` as scratch. Allocates nothing once built."""
+
+    def __init__(self, pixels: bytearray, template: bytearray) -> None:
+        self.pixels = pixels
+        self.template = template
+        self.nodes = bytearray(NODE_BYTES)
+        self._row = bytearray(SIDE_PX)
+        self._above = words(SIDE_PX)
+        self._tallies = words(TALLY_WORDS)
+        self._gradients = words(GRADIENT_WORDS)
+        self._tuning = halfwords(MAX_COLUMNS)
+        self._vectors = halfwords(2 * MAX_COLUMNS)
+        self._profile = halfwords(2 * ACROSS_TAPS + 1)
+        self._sums = halfwords(SUMS_HALFWORDS)
+        self._found = halfwords(MAX_FOUND * POINT)
+        self.begin(SIDE_PX, SIDE_PX, 8, DPI)
+
+    def begin(self, width: int, height: int, bits: int, dpi: int) -> None:
+        """Pixels have 8 bits, or 4 with the left one in the high nibble."""
+        limit = SIDE_PX * min(dpi, DPI) // DPI
+        fits = MIN_SIDE_PX <= width <= limit and MIN_SIDE_PX <= height <= limit
+        if not (fits and MIN_DPI <= dpi <= MAX_DPI and (bits == 8 or bits == 4 and width % 2 == 0)):
+            raise ValueError("unsupported image")
+        self._width = width
+        self._height = height
+        self._bits = bits
+        self._scale = (DPI << 10) // dpi
+        self._x = self._y = self._count = 0
+        fill_bytes(self.pixels, 0, SCRATCH_BYTES, LEVEL)
+        fill_bytes(self.nodes, 0, NODE_BYTES, 0)
+        fill_bytes(self.template, 0, TEMPLATE_BYTES, 0)
+        fill_words(self._gradients, 0, GRADIENT_WORDS, NO_GRADIENT)
+        fill_halfwords(self._tuning, 0, MAX_COLUMNS, USUAL_WAVE << TUNING_BITS)
+        fill_halfwords(self._sums, 0, SUMS_HALFWORDS, 0)
+        self.template[VERDICT_AT] = BLANK
+
+    def feed(self, data: ptr8, count: int) -> None:
+        """Take the image's next `count` bytes."""
+        at = 0
+        width = self._width
+        while at < count and self._y < self._height:
+            end = min(count, at + (width - self._x) * self._bits // 8)
+            self._x = take_pixels(data, self._row, at, end, self._x, self._bits)
+            at = end
+            if self._x == width:
+                y = self._y
+                if y >> NODE_BITS < self._height >> NODE_BITS:
+                    smooth_row(self._row, self._above, self.pixels, y, width)
+                    if y % NODE_PX == NODE_PX - 1:
+                        self.advance(y >> NODE_BITS)
+                self._x = 0
+                self._y = y + 1
+
+    def advance(self, band: int) -> None:
+        """Move every stage on by one band."""
+        bands = self._height >> NODE_BITS
+        columns = self._width >> NODE_BITS
+        clean_band(self.pixels, self._tallies, self._gradients, band, bands, columns)
+        if band >= FILTER_LAG:
+            read_band(
+                self.pixels,
+                self._gradients,
+                self.nodes,
+                self._tuning,
+                self._vectors,
+                self._profile,
+                self._sums,
+                SINES,
+                band - FILTER_LAG,
+                columns,
+            )
+        if band >= MINUTIAE_LAG:
+            self._count = find_minutiae(
+                self.nodes, self.pixels, self._found, SINES, self._count, band - MINUTIAE_LAG, columns
+            )
+
+    def finish(self) -> int:
+        """Complete the template but for its centres and checksum, and return the verdict."""
+        if self._y < self._height:
+            return BLANK
+        bands = self._height >> NODE_BITS
+        # The last squares have no ridges below them, and so no minutiae.
+        for band in range(bands, bands + FILTER_LAG):
+            self.advance(band)
+        template = self.template
+        found = min(self._count, MAX_FOUND)
+        discount_breaks(self._found, found, self._scale)
+        minutiae = pack_best(self._found, template, found)
+        clarity = store_field(self._sums, template, self._scale)
+        verdict = USABLE
+        if clarity < BLANK_CLARITY:
+            verdict = BLANK
+        elif self._count > MAX_FOUND:
+            verdict = SMUDGED
+        elif clarity < MIN_CLARITY or minutiae < MIN_MINUTIAE:
+            verdict = PARTIAL
+        template[ORIGIN_AT] = FROM_IMAGE
+        template[IMPRESSIONS_AT] = 1
+        template[VERDICT_AT] = verdict
+        return verdict

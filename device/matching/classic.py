@@ -1,0 +1,47 @@
+"""The original two-stage score. Chance points add up in it, so it is reported but never opens a door."""
+
+from device.matching.matcher import Matcher
+from device.matching.stages import (
+    CANDIDATE_BYTES,
+    HITS,
+    POINTS_WON,
+    REFERENCE,
+    REFERENCE_CENTRE,
+    TEST_CENTRE,
+    stage_one,
+    stage_two,
+)
+from device.matching.template import COUNT_AT, IS_CENTRE, POINT, unpack
+from sensor_drivers.viper import const, micropython, ptr8, ptr16
+
+CLASSIC_LIMIT = const(5)  # a match is a total above this
+CLASSIC_RULES = bytes((1, 3, 0, 5, 0, 5, 3))  # types must agree; 3 px and 7 degrees at any distance
+
+
+@micropython.viper
+def total_points(
+    vectors: ptr8, points: ptr16, candidates: ptr8, reference: ptr8, rules: ptr8, count: int
+) -> int:
+    total = 0
+    end = int(unpack(reference, points, REFERENCE))
+    for centre in range((end - REFERENCE) // POINT):
+        if points[REFERENCE + centre * POINT + IS_CENTRE]:
+            for test_centre in range(count):
+                candidates[test_centre * CANDIDATE_BYTES + REFERENCE_CENTRE] = centre
+                candidates[test_centre * CANDIDATE_BYTES + TEST_CENTRE] = test_centre
+                candidates[test_centre * CANDIDATE_BYTES + HITS] = 0
+            stage_one(vectors, points, candidates, reference, rules, count)
+            stage_two(vectors, points, candidates, reference, rules, count)
+            for test_centre in range(count):
+                won = candidates[test_centre * CANDIDATE_BYTES + POINTS_WON]
+                if won:
+                    total += won
+                    break  # the first candidate that scores settles this centre
+    return total
+
+
+def classic_score(matcher: Matcher, reference: ptr8) -> int:
+    if not matcher.accepts(reference):
+        return 0
+    count = matcher.probe[COUNT_AT]
+    return total_points(matcher.vectors, matcher.points, matcher.candidates, reference, CLASSIC_RULES, count)

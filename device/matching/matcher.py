@@ -1,0 +1,220 @@
+"""Compares one probe with templates: index, stage 1, stage 2, consolidation."""
+
+from device.buffers import as_words, fill_bytes, fill_words, halfwords, words
+from device.extraction.verdict import BLANK, PARTIAL, USABLE
+from device.geometry import SINES
+from device.matching.calibration import NO_PAIRING, model_for, to_score
+from device.matching.evidence import TERMS, weigh
+from device.matching.index import (
+    BIT_NUMBERS,
+    INDEX_WORDS,
+    MAX_CANDIDATES,
+    VOTE_BYTES,
+    build_index,
+    look_up,
+    vote,
+)
+from device.matching.neighbourhoods import NEIGHBOURHOODS_BYTES, find_neighbours, store_centres
+from device.matching.outline import outline
+from device.matching.pairing import PAIRING_HALFWORDS, chain_rows, grow
+from device.matching.stages import (
+    CANDIDATE_BYTES,
+    DOOR_RULES,
+    MERIT,
+    POINTS_HALFWORDS,
+    REFERENCE,
+    REFERENCE_CENTRE,
+    TEST_CENTRE,
+    stage_one,
+    stage_two,
+)
+from device.matching.template import (
+    ANGLE,
+    COUNT_AT,
+    FROM_MODULE,
+    IMPRESSIONS_AT,
+    IS_FORK,
+    MATE,
+    MAX_MINUTIAE,
+    ORIGIN_AT,
+    POINT,
+    QUALITY,
+    SIDE_PX,
+    TEMPLATE_BYTES,
+    VERDICT_AT,
+    X,
+    Y,
+    pack_best,
+    unpack,
+)
+from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
+
+SEEDS = const(5)
+MIN_PAIRS = const(3)
+# The best pairing's terms follow the present one's, and then come its seed's two points.
+BEST_TERMS = const(TERMS)
+BEST_SEED = const(2 * TERMS)
+
+LISTED_QUALITY = const(200)  # others' quality figures mean different things, so all count alike
+MIN_LISTED = const(6)
+
+
+@micropython.viper
+def screen(
+    reference: ptr8,
+    points: ptr16,
+    index: ptr32,
+    candidates: ptr8,
+    votes: ptr8,
+    vote_words: ptr32,
+    bit_numbers: ptr8,
+    sines: ptr16,
+) -> int:
+    end = int(unpack(reference, points, REFERENCE))
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end))
+    fill_words(vote_words, 0, VOTE_BYTES // 4, 0)
+    return int(vote(votes, points, candidates, sines, count))
+
+
+@micropython.viper
+def match(
+    candidates: ptr8,
+    points: ptr16,
+    reference: ptr8,
+    probe: ptr8,
+    vectors: ptr8,
+    index: ptr32,
+    pairing: ptr16,
+    terms: ptr32,
+    weights: ptr16,
+    rules: ptr8,
+    bit_numbers: ptr8,
+    sines: ptr16,
+) -> int:
+    """The raw score of the best pairing grown from the few best candidates."""
+    probe_end = probe[COUNT_AT] * POINT
+    end = int(unpack(reference, points, REFERENCE))
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end))
+    stage_one(vectors, points, candidates, reference, rules, count)
+    stage_two(vectors, points, candidates, reference, rules, count)
+
+    best = NO_PAIRING
+    for attempt in range(SEEDS):
+        chosen = merit = at = 0
+        while at < count * CANDIDATE_BYTES:
+            if candidates[at + MERIT] > merit:
+                seed = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
+                if attempt and points[seed + MATE] == candidates[at + TEST_CENTRE] * POINT:
+                    candidates[at + MERIT] = 0  # part of the last pairing, and would only repeat it
+                else:
+                    chosen = at
+                    merit = candidates[at + MERIT]
+            at += CANDIDATE_BYTES
+        if not merit:
+            break
+        candidates[chosen + MERIT] = 0
+        seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
+        mate = candidates[chosen + TEST_CENTRE] * POINT
+        if int(grow(points, pairing, sines, seed, mate, probe_end, end)) >= MIN_PAIRS:
+            raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
+            if raw > best:
+                best = raw
+                for term in range(TERMS):
+                    terms[BEST_TERMS + term] = terms[term]
+                terms[BEST_SEED] = seed
+                terms[BEST_SEED + 1] = mate
+    return best
+
+
+class Matcher:
+    """Holds the probe's index in `scratch`. Allocates nothing once built."""
+
+    def __init__(self, scratch: bytearray, probe: bytearray) -> None:
+        self.probe = probe
+        self.points = halfwords(POINTS_HALFWORDS)
+        self.vectors = bytearray(NEIGHBOURHOODS_BYTES)
+        self.candidates = bytearray(MAX_CANDIDATES * CANDIDATE_BYTES)
+        self.pairing = halfwords(PAIRING_HALFWORDS)
+        self.terms = words(BEST_SEED + 2)
+        self._index = as_words(scratch)
+        self._votes = bytearray(VOTE_BYTES)
+        self._vote_words = as_words(self._votes)
+
+    def list_minutiae(self, listed: ptr16, count: int, origin: int) -> int:
+        """Make the probe from (x, y, degrees, is_fork) quadruples, best first. Returns the verdict."""
+        probe = self.probe
+        points = self.points
+        kept = 0
+        for at in range(0, 4 * count, 4):
+            if listed[at] < SIDE_PX and listed[at + 1] < SIDE_PX and kept < MAX_MINUTIAE:
+                point = kept * POINT
+                points[point + X] = listed[at]
+                points[point + Y] = listed[at + 1]
+                points[point + ANGLE] = (listed[at + 2] * 256 + 180) // 360 % 256
+                points[point + IS_FORK] = listed[at + 3]
+                points[point + QUALITY] = LISTED_QUALITY
+                kept += 1
+        fill_bytes(probe, 0, TEMPLATE_BYTES, 0)
+        pack_best(points, probe, kept)
+        outline(probe, points, kept)
+        probe[ORIGIN_AT] = origin
+        probe[IMPRESSIONS_AT] = 1
+        probe[VERDICT_AT] = USABLE if kept >= MIN_LISTED else PARTIAL if kept else BLANK
+        return probe[VERDICT_AT]
+
+    def find_centres(self) -> None:
+        count = unpack(self.probe, self.points, 0) // POINT
+        find_neighbours(self.points, self.terms, self.vectors, self.pairing, count)
+        store_centres(self.probe, self.vectors, count)
+
+    def prepare(self) -> None:
+        """Work that is done once for a probe, however many templates follow."""
+        self.find_centres()
+        count = self.probe[COUNT_AT]
+        chain_rows(self.points, self.pairing, count * POINT)
+        fill_words(self._index, 0, INDEX_WORDS, 0)
+        build_index(self._index, self.vectors, DOOR_RULES, count)
+
+    def accepts(self, reference: ptr8) -> bool:
+        """A module's own minutiae have another geometry than an image's, and never meet them."""
+        probe = self.probe
+        comparable = (reference[ORIGIN_AT] == FROM_MODULE) == (probe[ORIGIN_AT] == FROM_MODULE)
+        return comparable and reference[VERDICT_AT] == USABLE and probe[VERDICT_AT] == USABLE
+
+    def promise(self, reference: ptr8) -> int:
+        """A cheap figure that ranks templates for the short list."""
+        if not self.accepts(reference):
+            return -1
+        return screen(
+            reference,
+            self.points,
+            self._index,
+            self.candidates,
+            self._votes,
+            self._vote_words,
+            BIT_NUMBERS,
+            SINES,
+        )
+
+    def raw_score(self, reference: ptr8, weights: ptr16) -> int:
+        if not self.accepts(reference):
+            return NO_PAIRING
+        return match(
+            self.candidates,
+            self.points,
+            reference,
+            self.probe,
+            self.vectors,
+            self._index,
+            self.pairing,
+            self.terms,
+            weights,
+            DOOR_RULES,
+            BIT_NUMBERS,
+            SINES,
+        )
+
+    def score(self, reference: ptr8) -> int:
+        """In hundredths of a point."""
+        model = model_for(reference, self.probe)
+        return to_score(self.raw_score(reference, model[0]), model[1])

@@ -1,0 +1,83 @@
+"""From a scan to the enrolled finger that it is most like."""
+
+from collections.abc import Callable
+
+from device.buffers import SCRATCH_BYTES, words
+from device.extraction.extractor import Extractor
+from device.extraction.verdict import BLANK, USABLE
+from device.matching.matcher import Matcher
+from device.matching.template import TEMPLATE_BYTES, VERDICT_AT, is_sound, seal
+from sensor_drivers.viper import const, ptr16
+
+MIN_SHORT_LIST = const(6)
+MAX_SHORT_LIST = const(24)
+FINGERS_PER_PLACE = const(12)  # the short list grows by one for this many
+
+
+class Recognizer:
+    """Owns every large buffer, so build it first, while the heap is whole."""
+
+    def __init__(self) -> None:
+        scratch = bytearray(SCRATCH_BYTES)
+        self.probe = bytearray(TEMPLATE_BYTES)
+        self.probe[VERDICT_AT] = BLANK
+        self.extractor = Extractor(scratch, self.probe)
+        self.matcher = Matcher(scratch, self.probe)
+        self.begin_image = self.extractor.begin
+        self.feed = self.extractor.feed
+        self.best_score = 0
+        self.listed = 0
+        self.short_list = words(MAX_SHORT_LIST + 1)
+        self.scores = words(MAX_SHORT_LIST + 1)
+        self._reference = bytearray(TEMPLATE_BYTES)
+
+    def finish_image(self) -> int:
+        return self.extractor.finish()
+
+    def load_minutiae(self, points: ptr16, count: int, origin: int) -> int:
+        return self.matcher.list_minutiae(points, count, origin)
+
+    def export(self) -> bytearray:
+        """The probe as a template. The next scan overwrites it."""
+        self.matcher.find_centres()
+        seal(self.probe)
+        return self.probe
+
+    def search(self, count: int, read: Callable[[int, bytearray], object], idle: Callable[[], object]) -> int:
+        """The best of `count` templates, or -1. `read(index, buffer)` fetches one."""
+        best = -1
+        self.best_score = self.listed = 0
+        if self.probe[VERDICT_AT] != USABLE:
+            return best
+        idle()
+        self.matcher.prepare()
+        self._draw_short_list(count, read, idle)
+        for place in range(self.listed):
+            idle()
+            read(self.short_list[place], self._reference)
+            score = self.matcher.score(self._reference) if is_sound(self._reference) else 0
+            self.scores[place] = score
+            if score > self.best_score:
+                self.best_score = score
+                best = self.short_list[place]
+        return best
+
+    def _draw_short_list(
+        self, count: int, read: Callable[[int, bytearray], object], idle: Callable[[], object]
+    ) -> None:
+        places = min(MAX_SHORT_LIST, MIN_SHORT_LIST + count // FINGERS_PER_PLACE)
+        short_list = self.short_list
+        promises = self.scores
+        for index in range(count):
+            idle()
+            read(index, self._reference)
+            promise = self.matcher.promise(self._reference)
+            if promise >= 0:
+                place = self.listed
+                while place and promises[place - 1] < promise:
+                    promises[place] = promises[place - 1]
+                    short_list[place] = short_list[place - 1]
+                    place -= 1
+                promises[place] = promise
+                short_list[place] = index
+                self.listed = min(self.listed + 1, places)

@@ -1,0 +1,160 @@
+"""The device's extraction and matching, for the host.
+
+The kernels run interpreted, which is quickest for a few prints, until `accelerate` has numba compile them.
+"""
+
+import sys
+import threading
+from array import array
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from device.extraction import extractor
+from device.geometry import BIAS, SINES
+from device.matching import classic, matcher, template
+from device.matching.calibration import NO_PAIRING, POINT_SCALE, model_for, to_score
+from device.matching.evidence import TERMS
+from device.matching.pairing import PAIR_COUNT, PAIRED, grow
+from device.matching.stages import REFERENCE
+from device.matching.template import DPI, FROM_FILE, MATE, POINT, SIDE_PX
+from device.recognizer import Recognizer
+from host.prints.record import Minutia, Print
+from host.prints.window import print_window
+
+__all__ = ["Comparison", "Minutia", "Print"]
+
+TERM_NAMES = (
+    "share of minutiae paired",
+    "quality of the pairs",
+    "misfit of the pairs",
+    "minutiae left unpaired",
+    "rotation",
+    "overlap",
+    "ridge flow differs",
+    "ridge period differs",
+    "pairs",
+    "ps",
+    "fs",
+)
+BULK_TEMPLATES = 400  # searching more takes longer interpreted than loading numba does
+
+
+class Comparison(NamedTuple):
+    score: float
+    classic_score: int
+    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
+    parts: dict[str, float]  # what each kind of evidence added to the log of the odds
+
+
+class _Workspace(threading.local):
+    def __init__(self) -> None:
+        self.recognizer = Recognizer()
+
+
+_workspace = _Workspace()
+
+
+@cache
+def accelerate() -> None:
+    """Call before bulk work. The first run on a machine compiles for some seconds."""
+    from host.prints.jit import compile_kernels
+
+    compile_kernels(extractor, matcher, classic, sys.modules[__name__])
+
+
+def extract(image: NDArray[np.uint8], dpi: int = DPI) -> Print:
+    """`image` is grey with dark ridges. Of a large one, the window round the print is used."""
+    image, corner = print_window(image, dpi)
+    recognizer = _workspace.recognizer
+    recognizer.begin_image(image.shape[1], image.shape[0], 8, dpi)
+    recognizer.feed(bytearray(image.tobytes()), image.size)
+    recognizer.finish_image()
+    return Print(bytes(recognizer.export()), corner)
+
+
+def from_minutiae(minutiae: Sequence[Minutia], origin: int = FROM_FILE) -> Print:
+    """Of more than a template holds, those of highest quality are kept, and then the most central."""
+    places = np.array([(m.x, m.y) for m in minutiae] or [(0, 0)])
+    middle = np.median(places, axis=0).astype(int)
+    overhang = (places.max(axis=0) - SIDE_PX + 1).clip(0)
+    corner = np.clip(middle - SIDE_PX // 2, np.minimum(places.min(axis=0), overhang), overhang)
+    left, top = corner.tolist()
+    listed = array("H")
+    for m in sorted(minutiae, key=lambda m: (-m.quality, np.hypot(m.x - middle[0], m.y - middle[1]))):
+        if m.x >= left and m.y >= top:
+            listed.extend((m.x - left, m.y - top, round(m.degrees) % 360, m.is_fork))
+    recognizer = _workspace.recognizer
+    recognizer.load_minutiae(listed, len(listed) // 4, origin)
+    return Print(bytes(recognizer.export()), (left, top))
+
+
+def with_centres(draft: bytes) -> Print:
+    """Finish a template whose minutiae and field are filled in."""
+    recognizer = _workspace.recognizer
+    recognizer.probe[:] = draft
+    return Print(bytes(recognizer.export()))
+
+
+def prepared(probe: Print) -> matcher.Matcher:
+    """This thread's matcher, ready to score templates against `probe` until the next call to this module."""
+    recognizer = _workspace.recognizer
+    recognizer.probe[:] = probe.record
+    recognizer.matcher.prepare()
+    return recognizer.matcher
+
+
+def compare(reference: Print, probe: Print) -> Comparison:
+    ready = prepared(probe)
+    record = bytearray(reference.record)
+    weights, knots = model_for(record, ready.probe)
+    raw = ready.raw_score(record, weights)
+    pairs, parts = [], {}
+    if raw > NO_PAIRING:
+        terms = ready.terms[matcher.BEST_TERMS : matcher.BEST_TERMS + TERMS]
+        parts = {
+            name: term * (weight - BIAS) / 256**2
+            for name, term, weight in zip(TERM_NAMES, terms, weights, strict=True)
+            if weight != BIAS
+        }
+        seed, mate = ready.terms[matcher.BEST_SEED :]
+        ends = ready.probe[template.COUNT_AT] * POINT, REFERENCE + record[template.COUNT_AT] * POINT
+        grow(ready.points, ready.pairing, SINES, seed, mate, *ends)
+        paired = ready.pairing[PAIRED : PAIRED + ready.pairing[PAIR_COUNT]]
+        pairs = [((point - REFERENCE) // POINT, ready.points[point + MATE] // POINT) for point in paired]
+    return Comparison(to_score(raw, knots) / POINT_SCALE, classic.classic_score(ready, record), pairs, parts)
+
+
+def compare_all(
+    prints: Sequence[Print], classic: bool = False, rows: range | None = None
+) -> NDArray[np.float64]:
+    """Scores of each print in `rows`, as the reference, against each later one."""
+    accelerate()
+    records = [bytearray(each.record) for each in prints]
+    scores = np.zeros((len(prints), len(prints)))
+    for column, probe in enumerate(prints):
+        ready = prepared(probe)
+        earlier = [row for row in (range(column) if rows is None else rows) if row < column]
+        scores[earlier, column] = [_score(ready, records[row], classic) for row in earlier]
+    return scores
+
+
+def _score(ready: matcher.Matcher, record: bytearray, classic_rules: bool) -> float:
+    return classic.classic_score(ready, record) if classic_rules else ready.score(record) / POINT_SCALE
+
+
+def search(probe: Print, templates: Sequence[bytes]) -> dict[int, float]:
+    """What a door holding these templates would find: the scores of its short list, by index."""
+    if len(templates) > BULK_TEMPLATES:
+        accelerate()
+
+    def read(index: int, buffer: bytearray) -> None:
+        buffer[:] = templates[index]
+
+    recognizer = _workspace.recognizer
+    recognizer.probe[:] = probe.record
+    recognizer.search(len(templates), read, lambda: None)
+    return {recognizer.short_list[n]: recognizer.scores[n] / POINT_SCALE for n in range(recognizer.listed)}

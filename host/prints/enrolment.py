@@ -1,0 +1,62 @@
+"""Turn a few impressions into one finger's template, or say plainly why not."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from device.matching.calibration import POINT_SCALE, threshold
+from host.errors import RidgelatchError
+from host.prints import engine, merging
+from host.prints.record import Print
+
+MIN_IMPRESSIONS = 2
+MAX_IMPRESSIONS = 16
+# Another finger passes for this one in 1 of 300 tries. More would turn away too many poor impressions.
+SAME_FINGER_SCORE = 25
+# Mistaking a new finger for an enrolled one bars it for good, so that takes more than opening a door.
+DUPLICATE_ONE_IN = 100_000
+
+
+class Enrolment(NamedTuple):
+    template: bytes
+    notes: list[str]
+
+
+def enrol(prints: Sequence[Print], labels: Sequence[str]) -> Enrolment:
+    """`labels` name the impressions in messages."""
+    if len(prints) > MAX_IMPRESSIONS:
+        raise RidgelatchError(
+            f"{len(prints)} impressions are too many; give 3 to {MAX_IMPRESSIONS} of one finger"
+        )
+    poor = [f"{label}: {each.advice}" for label, each in zip(labels, prints, strict=True) if each.advice]
+    usable = {each.record: label for label, each in zip(labels, prints, strict=True) if not each.advice}
+    if len(usable) < MIN_IMPRESSIONS:
+        raise RidgelatchError(
+            poor[0] if poor else "one impression is too few; give three different ones of the same finger"
+        )
+
+    waiting = [Print(record) for record in usable]
+    scores = {(a, b): engine.compare(a, b).score for a, b in combinations(waiting, 2)}
+    anchor = max(waiting, key=lambda each: sum(score for pair, score in scores.items() if each in pair))
+    waiting.remove(anchor)
+    views = [merging.first_view(anchor)]
+    merged = anchor
+    while waiting:
+        comparisons = {each: engine.compare(merged, each) for each in waiting}
+        closest = max(waiting, key=lambda each: comparisons[each].score)
+        if comparisons[closest].score < SAME_FINGER_SCORE:
+            raise RidgelatchError(
+                f"{usable[closest.record]} does not look like the same finger as {usable[anchor.record]}; "
+                "give impressions of one finger, each pressed flat on the middle of the sensor"
+            )
+        waiting.remove(closest)
+        views = merging.centred([*views, merging.aligned(closest, merged, comparisons[closest].pairs)])
+        merged = merging.merge(views)
+    return Enrolment(merged.record, [f"left out {reason}" for reason in poor])
+
+
+def already_enrolled(prints: Sequence[Print], templates: Sequence[bytes]) -> int | None:
+    """The index of the template that these impressions would be taken for, if any."""
+    found = [(score, index) for each in prints for index, score in engine.search(each, templates).items()]
+    score, index = max(found, default=(0, None))
+    return index if score * POINT_SCALE >= threshold(len(templates), DUPLICATE_ONE_IN) else None
