@@ -16,7 +16,6 @@ from host.site.site import Site
 if TYPE_CHECKING:
     from host.site.enrolling import Impression
 
-MOST_IMAGES = 16
 MAX_CONSENT_LENGTH = 200
 
 
@@ -62,10 +61,6 @@ def enroll(
     name = tidy_name(name)
     if bool(images) == bool(port or door_name):
         raise RidgelatchError("Give either image files, or --port for a desk sensor, or --door for a door's.")
-    if len(images) > MOST_IMAGES:
-        raise RidgelatchError(
-            f"{len(images)} images are too many: give up to {MOST_IMAGES}, all of one finger."
-        )
     amended(Access(), words, site.doors.names())
 
     from host.site import enrolling
@@ -103,9 +98,14 @@ def _consent(name: str, given: str | None) -> str:
 
 
 def _from_files(paths: tuple[Path, ...], dpi: float | None) -> list["Impression"]:
+    from host.prints.enrolment import MAX_IMPRESSIONS
     from host.prints.reading import read_source
     from host.site.enrolling import Impression
 
+    if len(paths) > MAX_IMPRESSIONS:
+        raise RidgelatchError(
+            f"{len(paths):,} images are too many: give up to {MAX_IMPRESSIONS}, of one finger."
+        )
     impressions = []
     for path in dict.fromkeys(paths):
         source = read_source(path, dpi)

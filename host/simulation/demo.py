@@ -73,7 +73,7 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
     with open_site(folder) as site:
         say("Enrolling at a simulated sensor:")
         for member in members:
-            say(f"  {member.name}: {_enrol(site, member)}")
+            _enrol(site, member, say)
         config = parse_config(example("demo"), folder)
         config.settings["strike_ms"] = STRIKE_MS
         with simulated_door(site, config, runtime) as door:
@@ -104,27 +104,30 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
     return Result(passed, runtime, names, threshold, touches)
 
 
-def _enrol(site: Site, member: Visitor) -> str:
+def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
+    """Like an owner, this starts again if the touches do not agree."""
     sensor = SimulatedSensor(pace=0)
     with serve(sensor) as port, open_desk(port) as desk:
 
         def touches() -> Iterator[enrolling.Impression]:
-            taken = enrolling.at_desk(desk)
-            for image in member.impressions:
-                sensor.queue([image])
-                yield next(taken)
+            for number, image in enumerate(member.impressions, 1):
+                sensor.press(image)
+                yield enrolling.touch_at_desk(desk, number)
             raise RidgelatchError(f"{member.name} has too few good impressions to enrol: use another folder.")
 
-        impressions = enrolling.gather(touches(), lambda prompt: None)
-    templates = enrolling.make_templates(impressions, lambda advice: None)
+        supply, templates = touches(), None
+        while not templates:
+            impressions = enrolling.gather(supply, lambda prompt: None)
+            try:
+                templates = enrolling.make_templates(impressions, lambda advice: None)
+            except RidgelatchError as error:
+                say(f"  {member.name}: starting again, because {error}")
     with site.change():
         enrolling.add_finger(
             site, enrolling.NewFinger(member.name, "a demonstration"), impressions, templates
         )
-    return (
-        f"{', '.join(str(len(each.image.minutiae)) for each in impressions)} minutiae in"
-        f" {len(impressions)} touches"
-    )
+    counts = ", ".join(str(len(each.image.minutiae)) for each in impressions)
+    say(f"  {member.name}: {len(impressions)} touches, with {counts} minutiae")
 
 
 class _Witness:

@@ -50,12 +50,7 @@ MIGRATIONS = (
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """An existing roster, brought up to the current schema. SQLite's errors leave as one line."""
     try:
-        uri = f"{path.resolve().as_uri()}?mode=rw"
-        with closing(
-            sqlite3.connect(
-                uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
-            )
-        ) as database:
+        with _open(path) as database:
             if _pragma(database, "application_id") != APPLICATION_ID:
                 raise RidgelatchError(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
             database.executescript(
@@ -92,12 +87,13 @@ def transaction(database: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterat
 
 @contextmanager
 def held_still(path: Path) -> Iterator[None]:
-    """Keeps other commands out of a roster, sound or not, while the file is replaced."""
+    """Keeps other commands out of a roster while the file is replaced. A broken one has no users."""
     with ExitStack() as stack:
-        with suppress(RidgelatchError):
-            with ExitStack() as attempt:
-                attempt.enter_context(transaction(attempt.enter_context(connect(path)), "EXCLUSIVE"))
-                stack.push(attempt.pop_all())
+        try:
+            stack.enter_context(_open(path)).execute("BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise RidgelatchError(f"Cannot replace {path}: {error}. {_remedy(error)}") from error
         # SQLite would replay the old file's journal into the new one.
         Path(f"{path}-journal").unlink(missing_ok=True)
         yield
@@ -119,6 +115,15 @@ def migrate(database: sqlite3.Connection) -> None:
         for statement in "".join(MIGRATIONS[version:]).split(";"):
             database.execute(statement)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _open(path: Path) -> closing[sqlite3.Connection]:
+    uri = f"{path.resolve().as_uri()}?mode=rw"
+    return closing(
+        sqlite3.connect(
+            uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
+        )
+    )
 
 
 def _pragma(database: sqlite3.Connection, name: str) -> int:

@@ -11,6 +11,7 @@ from host.prints.engine import Print
 from host.prints.enrolment import already_enrolled, enrol
 from host.site.people import IMAGE, MODULE, Person, tidy_name
 from host.site.site import Site
+from sensor_drivers.sensor import GRANTED, TRY_AGAIN
 
 if TYPE_CHECKING:
     from host.doors.client import DoorClient
@@ -37,14 +38,16 @@ class NewFinger(NamedTuple):
 
 
 def at_desk(desk: "Desk") -> Iterator[Impression]:
-    from sensor_drivers.sensor import GRANTED, TRY_AGAIN
-
     for number in count(1):
-        scan = desk.take(minutiae_too=True)
-        found = scan.extract()
-        desk.show(GRANTED if found.verdict == USABLE else TRY_AGAIN)
-        yield Impression(f"touch {number}", found, scan.module_print)
+        yield touch_at_desk(desk, number)
         desk.wait_for_lift()
+
+
+def touch_at_desk(desk: "Desk", number: int) -> Impression:
+    scan = desk.take(minutiae_too=True)
+    found = scan.extract()
+    desk.show(GRANTED if found.verdict == USABLE else TRY_AGAIN)
+    return Impression(f"touch {number}", found, scan.module_print)
 
 
 def at_door(door: "DoorClient") -> Iterator[Impression]:
