@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from sensor_drivers.character_file import LARGEST_FILE_BYTES
 from sensor_drivers.errors import (
     GARBLED,
     NO_IMAGES,
@@ -156,7 +157,7 @@ class Driver(Sensor):
         raise self.line.fail(GARBLED)
 
     def read_minutiae(self, points: array[int]) -> int:
-        from sensor_drivers.character_file import LARGEST_FILE_BYTES, decode
+        from sensor_drivers.character_file import decode  # most doors never need it
 
         code = self._ask(bytes((IMAGE_TO_CHARACTERS, 1)), WORK_MS)
         if code in (MESSY_IMAGE, FEW_FEATURES):
