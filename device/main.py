@@ -1,16 +1,16 @@
 """Starts the lock, and sees that the strike is off however it stops."""
 
+import gc
 import os
 from collections.abc import Callable
 
 import machine
 
 from device.board.pins import Output
-from device.settings import load
+from device.settings import WATCHDOG_MS, load
 from sensor_drivers.uart import open_uart
 from sensor_drivers.viper import const
 
-WATCHDOG_MS = const(8000)  # an RP2040 allows 8388 at most
 MAINTENANCE_FILE = const("maintenance")
 
 
@@ -31,6 +31,7 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
         # The big buffers are made while the heap is still in one piece.
         from device.recognizer import Recognizer
 
+        gc.collect()
         recognizer = Recognizer()
         watchdog.feed()
         from device.board.assembly import assemble

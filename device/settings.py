@@ -12,6 +12,7 @@ SETTINGS_FILE = const("door.json")
 
 # Most strike coils are not rated for continuous duty.
 MAX_STRIKE_MS = const(30_000)
+WATCHDOG_MS = const(8000)  # an RP2040 allows 8388 at most
 
 # "key" and "salt" have no default. A pin of None is not fitted.
 DEFAULTS: "Settings" = {

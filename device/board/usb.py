@@ -24,23 +24,25 @@ class Usb:
         self.readable.register(source, select.POLLIN)
         self.writable = select.poll()
         self.writable.register(sink, select.POLLOUT)
-        self.line = bytearray(MAX_LINE_BYTES)
+        self.line = bytearray()  # takes heap only while a line is arriving
         self.byte = bytearray(1)
         self.length = MAX_LINE_BYTES + 1  # more than a line holds, until a mark starts one
 
     def serve(self, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> bool:
         """Take up to a line of what has arrived, and answer it. Returns whether more may be waiting."""
         # The port cannot say how much is waiting, and a read waits for all that it asks: so byte by byte.
-        poll, read, byte, line = self.readable.poll, self.source.readinto, self.byte, self.line
-        length, mark = self.length, LINE_MARK[0]
+        poll, read, byte = self.readable.poll, self.source.readinto, self.byte
         if not poll(0):
             return False
+        self.line = self.line or bytearray(MAX_LINE_BYTES)
+        length, mark = self.length, LINE_MARK[0]
         for count in range(MAX_LINE_BYTES + 2):
-            if not (poll(PACKET_GAP_MS) and read(byte)):
+            is_ready = poll(0)
+            if not (is_ready and count % BYTES_PER_IDLE):
+                idle()
+            if not ((is_ready or poll(PACKET_GAP_MS)) and read(byte)):
                 self.length = length
                 return False
-            if not count & BYTES_PER_IDLE - 1:
-                idle()
             value = byte[0]
             if value == mark:
                 length = 0
@@ -50,7 +52,7 @@ class Usb:
                     self._answer(length, handle, idle)
                 return True
             elif length < MAX_LINE_BYTES:
-                line[length] = value
+                self.line[length] = value
                 length += 1
             else:
                 length = MAX_LINE_BYTES + 1
@@ -62,6 +64,7 @@ class Usb:
             message = a2b_base64(memoryview(self.line)[:length])  # type: ignore[arg-type]
         except ValueError:
             return
+        self.line = bytearray()
         idle()
         reply = LINE_MARK + b2a_base64(handle(message))
         start = 0

@@ -9,7 +9,8 @@ MAX_BODY_BYTES = const(1984)
 # The second byte of a message.
 TO_DOOR = const(1)
 TO_HOST = const(2)
-UNREADABLE = const(3)  # the whole answer to a message that fails its check; a hint, since anyone can send it
+UNREADABLE = const(3)  # unsealed, for a message that fails its check; a hint, since anyone can send it
+ECHOED_BYTES = const(4)  # from the end of that message
 
 # Inside the seal: a ticket, then an operation or a result, then the body.
 TICKET_BYTES = const(12)

@@ -37,6 +37,7 @@ from device.link.messages import (
     TEMPLATE_MARK_BYTES,
     UNLOCKED,
 )
+from device.matching.template import TEMPLATE_BYTES
 from device.storage.erasure import erase
 from device.storage.files import open_if_present
 from device.storage.layout import ENTRY_BYTES, HEADER_BYTES, HEADER_HEAD, INDEX_FILE, UNERASED_FILE
@@ -189,12 +190,13 @@ class Operations:
         store = self.door.store
         stop = min(start + MAX_BODY_BYTES // LISTED_SLOT_BYTES, store.count)
         listed = bytearray()
+        template = bytearray(TEMPLATE_BYTES)
         if start < stop:
             with open(store.root + INDEX_FILE, "rb") as file:
                 for index in range(start, stop):
                     entry = store.entry_in(file, index)
-                    store.read(index, store.buffer)
-                    mark = sha256(store.buffer).digest()[:TEMPLATE_MARK_BYTES]
+                    store.read(index, template)
+                    mark = sha256(template).digest()[:TEMPLATE_MARK_BYTES]
                     listed += struct.pack(
                         LISTED_SLOT, store.slots[index], person_of(entry), crc32(entry), mark
                     )

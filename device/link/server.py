@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from device.link.messages import (
+    ECHOED_BYTES,
     LINK_VERSION,
     STALE_TICKET,
     TICKET_BYTES,
@@ -41,7 +42,7 @@ class Server:
     def handle(self, message: bytes | memoryview) -> bytes:
         request = self.seal.open(TO_DOOR, b"", message)
         if request is None or len(request) <= TICKET_BYTES:
-            return bytes((LINK_VERSION, UNREADABLE))
+            return bytes((LINK_VERSION, UNREADABLE)) + bytes(message[-ECHOED_BYTES:])
         tag = bytes(message[-TAG_BYTES:])
         if tag == self.last_tag:
             return self.last_reply

@@ -42,10 +42,11 @@ def _blank_free_slots(store: Store, number: int) -> None:
         remove_if_present(path)
         return
     blank = bytes(TEMPLATE_BYTES)
+    template = bytearray(blank)
     stale = False
     for place in free:
-        store.read_slot(first + place, store.buffer)
-        stale |= store.buffer != blank
+        store.read_slot(first + place, template)
+        stale |= template != blank
         store.idle()
     store.close()
     if stale:

@@ -38,7 +38,6 @@ class Store:
         self.idle = idle
         self.slot_count = slot_count(blocks)
         self.slots = array("H", range(MAX_SLOTS))  # the first `count` are those in use, rising
-        self.buffer = bytearray(TEMPLATE_BYTES)
         self.pack: BinaryIO | None = None
         self.pack_number = -1
         self.load()
@@ -53,11 +52,12 @@ class Store:
         if file:
             with file:
                 self._read_index(file)
+        template = bytearray(TEMPLATE_BYTES)
         for index in range(self.count):
-            self.read(index, self.buffer)
-            if not is_sound(self.buffer):
+            self.read(index, template)
+            if not is_sound(template):
                 self.damaged = True
-            elif origin(self.buffer) != FROM_MODULE:
+            elif origin(template) != FROM_MODULE:
                 self.image_count += 1
             self.idle()
         self.close()

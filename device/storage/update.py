@@ -26,26 +26,23 @@ from device.storage.store import Store, person_of
 
 
 class Update:
-    """Slots must come in rising order. Whatever is out of order or unsound raises ValueError."""
+    """Takes templates and then entries, in rising slots. Anything else, or unsound, raises ValueError."""
 
     def __init__(self, store: Store, header: memoryview) -> None:
         if len(header) != HEADER_BYTES or header[0] != ROSTER_VERSION:
             raise ValueError
-        root = store.root
-        open(root + UNERASED_FILE, "wb").close()
-        store.idle()
+        open(store.root + UNERASED_FILE, "wb").close()
         self.store = store
+        self.header = bytes(header)
         self.pack: Patcher | None = None
         self.pack_number = -1
-        self.index = Patcher(root + INDEX_FILE if store.header else None, root + NEXT_INDEX_FILE, store.idle)
-        self.index.patch(0, header)
+        self.index: Patcher | None = None
 
     def put_template(self, slot: int, template: memoryview) -> None:
         store = self.store
-        if slot >= store.slot_count or store.in_use(slot) or len(template) != TEMPLATE_BYTES:
+        if self.index or slot >= store.slot_count or store.in_use(slot):
             raise ValueError
-        store.buffer[:] = template
-        if not is_sound(store.buffer):
+        if not is_sound(template):  # type: ignore[arg-type]
             raise ValueError
         number = slot // PACK_SLOTS
         if not self.pack or number != self.pack_number:
@@ -57,35 +54,21 @@ class Update:
     def put_entry(self, slot: int, entry: memoryview) -> None:
         if slot >= self.store.slot_count or len(entry) != ENTRY_BYTES:
             raise ValueError
-        self.index.patch(HEADER_BYTES + slot * ENTRY_BYTES, entry)
+        self._next_index().patch(HEADER_BYTES + slot * ENTRY_BYTES, entry)
 
     def commit(self, slots: int, proof: memoryview) -> None:
         """Switch to an index of `slots` entries, if what is now on flash hashes to the host's `proof`."""
         store = self.store
         if slots > store.slot_count:
             raise ValueError
-        self._finish_pack()
-        self.index.patch(HEADER_BYTES + slots * ENTRY_BYTES, b"")
-        self.index.close()
+        self._next_index().patch(HEADER_BYTES + slots * ENTRY_BYTES, b"")
+        self._next_index().close()
+        self.index = None
         store.idle()
         path = store.root + NEXT_INDEX_FILE
-        with open(path, "rb") as file:
-            header = file.read(HEADER_BYTES)
-            check = crc32(header)
-            found = sha256(header)
-            for slot in range(slots):
-                entry = file.read(ENTRY_BYTES)
-                check = crc32(entry, check)
-                found.update(entry)
-                if person_of(entry):
-                    store.read_slot(slot, store.buffer)
-                    found.update(store.buffer)
-                store.idle()
-        store.close()
-        if proof != found.digest():
-            raise ValueError
-        with open(path, "ab") as appended:
-            appended.write(struct.pack("<I", check))
+        check = self._verify(path, slots, proof)
+        with open(path, "ab") as file:
+            file.write(struct.pack("<I", check))
             store.idle()
         store.idle()
         os.rename(path, store.root + INDEX_FILE)
@@ -93,9 +76,38 @@ class Update:
         store.load()
 
     def abandon(self) -> None:
-        self.index.abandon()
-        if self.pack:
-            self.pack.abandon()
+        for patcher in (self.index, self.pack):
+            if patcher:
+                patcher.abandon()
+
+    def _verify(self, path: str, slots: int, proof: memoryview) -> int:
+        """Returns the CRC-32 of the index."""
+        store, template = self.store, bytearray(TEMPLATE_BYTES)
+        with open(path, "rb") as file:
+            header = file.read(HEADER_BYTES)
+            check: int = crc32(header)
+            found = sha256(header)
+            for slot in range(slots):
+                entry = file.read(ENTRY_BYTES)
+                check = crc32(entry, check)
+                found.update(entry)
+                if person_of(entry):
+                    store.read_slot(slot, template)
+                    found.update(template)
+                store.idle()
+        store.close()
+        if proof != found.digest():
+            raise ValueError
+        return check
+
+    def _next_index(self) -> Patcher:
+        if not self.index:
+            self._finish_pack()
+            store = self.store
+            source = store.root + INDEX_FILE if store.header else None
+            self.index = Patcher(source, store.root + NEXT_INDEX_FILE, store.idle)
+            self.index.patch(0, self.header)
+        return self.index
 
     def _finish_pack(self) -> None:
         if self.pack:

@@ -5,6 +5,7 @@ import time
 
 from device.link.messages import (
     DONE,
+    ECHOED_BYTES,
     FLASH_FAULT,
     STALE_TICKET,
     TICKET_BYTES,
@@ -74,7 +75,7 @@ class Link:
                 continue
             if reply := self._seal.open(TO_HOST, message[-TAG_BYTES:], answer):
                 return bytes(reply)
-            if answer[1:] == bytes([UNREADABLE]):
+            if answer[1:] == bytes([UNREADABLE]) + message[-ECHOED_BYTES:]:
                 unreadable += 1
                 interval_s = min(interval_s, FIRST_RESEND_S / 2)
         if unreadable:

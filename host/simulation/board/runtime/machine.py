@@ -27,9 +27,9 @@ def ticks_ms() -> int:
 
 
 def listen() -> None:
-    """Act on whatever the bench has sent."""
-    while _waiting.poll(0):
-        _receive()
+    """Act on whatever the bench has sent, up to its next call for an echo."""
+    while _waiting.poll(0) and _receive() != ECHO:
+        pass
 
 
 def _send(kind: int, first: int = 0, second: int = 0) -> None:
