@@ -3,15 +3,32 @@
 import sys
 from array import array
 
-from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
-
-# Holds rows of pixels during extraction, and the probe's index afterwards.
-SCRATCH_BYTES = const(16384)
+from sensor_drivers.viper import micropython, ptr8, ptr16, ptr32
 
 
-def as_words(buffer: bytearray) -> ptr32:
-    """The same memory as 32-bit words. Viper casts by itself."""
-    return buffer if sys.implementation.name == "micropython" else memoryview(buffer).cast("i")
+class Arena:
+    """Hands out arrays from one block. Extraction and matching never overlap, so they share a block."""
+
+    def __init__(self, memory: bytearray) -> None:
+        self._free = memoryview(memory)
+
+    def bytes(self, count: int) -> memoryview:
+        taken = self._free[:count]
+        if len(taken) < count:
+            raise MemoryError
+        self._free = self._free[count + 3 & ~3 :]  # a Pico faults on a word that is not aligned
+        return taken
+
+    def halfwords(self, count: int) -> memoryview:
+        return _cast(self.bytes(2 * count), "H")
+
+    def words(self, count: int) -> memoryview:
+        return _cast(self.bytes(4 * count), "i")
+
+
+def _cast(view: memoryview, code: str) -> memoryview:
+    # MicroPython has no cast: there, only a kernel sees such a view as more than bytes.
+    return view if sys.implementation.name == "micropython" else view.cast(code)  # type: ignore[attr-defined]
 
 
 def halfwords(count: int) -> ptr16:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from device.buffers import SCRATCH_BYTES, words
+from device.buffers import Arena, words
 from device.extraction.extractor import Extractor
 from device.extraction.verdict import BLANK, USABLE
 from device.matching.matcher import Matcher
 from device.matching.template import TEMPLATE_BYTES, VERDICT_AT, is_sound, seal
 from sensor_drivers.viper import const, ptr16
+
+WORKING_BYTES = const(33_828)  # what extraction takes; matching takes less
 
 MIN_SHORT_LIST = const(6)
 MAX_SHORT_LIST = const(24)
@@ -18,11 +20,11 @@ class Recognizer:
     """Owns every large buffer, so build it first, while the heap is whole."""
 
     def __init__(self) -> None:
-        scratch = bytearray(SCRATCH_BYTES)
+        memory = bytearray(WORKING_BYTES)
         self.probe = bytearray(TEMPLATE_BYTES)
         self.probe[VERDICT_AT] = BLANK
-        self.extractor = Extractor(scratch, self.probe)
-        self.matcher = Matcher(scratch, self.probe)
+        self.extractor = Extractor(Arena(memory), self.probe)
+        self.matcher = Matcher(Arena(memory), self.probe)
         self.begin_image = self.extractor.begin
         self.feed = self.extractor.feed
         self.best_score = 0

@@ -1,6 +1,6 @@
 """Runs the extraction stages over an image as its bytes arrive."""
 
-from device.buffers import SCRATCH_BYTES, fill_bytes, fill_halfwords, fill_words, halfwords, words
+from device.buffers import Arena, fill_bytes, fill_halfwords, fill_words
 from device.extraction.field import SUMS_HALFWORDS, add_to_field, store_field
 from device.extraction.grid import (
     LEVEL,
@@ -11,6 +11,7 @@ from device.extraction.grid import (
     NODE_PX,
     NODE_RING_MASK,
     NODE_ROW,
+    PIXEL_BYTES,
 )
 from device.extraction.levelling import TALLY_WORDS, blank_beyond, level_band, smooth_row, tally_band
 from device.extraction.minutiae import MAX_FOUND, SURROUND_NODES, discount_breaks, find_minutiae
@@ -56,8 +57,8 @@ MIN_DPI = const(400)
 MAX_DPI = const(512)
 
 # Clarity is summed over the field: a clear 16 px cell gives MAX_CLARITY.
-BLANK_CLARITY = const(3 * MAX_CLARITY)
-MIN_CLARITY = const(12 * MAX_CLARITY)
+BLANK_CLARITY = const(2 * MAX_CLARITY)
+MIN_CLARITY = const(6 * MAX_CLARITY)
 MIN_MINUTIAE = const(4)
 
 
@@ -123,21 +124,21 @@ def read_band(
 
 
 class Extractor:
-    """Fills `template` from an image, using `pixels` as scratch. Allocates nothing once built."""
+    """Fills `template` from an image. Allocates nothing once built."""
 
-    def __init__(self, pixels: bytearray, template: bytearray) -> None:
-        self.pixels = pixels
+    def __init__(self, arena: Arena, template: bytearray) -> None:
         self.template = template
-        self.nodes = bytearray(NODE_BYTES)
-        self._row = bytearray(SIDE_PX)
-        self._above = words(SIDE_PX)
-        self._tallies = words(TALLY_WORDS)
-        self._gradients = words(GRADIENT_WORDS)
-        self._tuning = halfwords(MAX_COLUMNS)
-        self._vectors = halfwords(2 * MAX_COLUMNS)
-        self._profile = halfwords(2 * ACROSS_TAPS + 1)
-        self._sums = halfwords(SUMS_HALFWORDS)
-        self._found = halfwords(MAX_FOUND * POINT)
+        self.pixels = arena.bytes(PIXEL_BYTES)
+        self.nodes = arena.bytes(NODE_BYTES)
+        self._row = arena.bytes(SIDE_PX)
+        self._above = arena.words(SIDE_PX)
+        self._tallies = arena.words(TALLY_WORDS)
+        self._gradients = arena.words(GRADIENT_WORDS)
+        self._tuning = arena.halfwords(MAX_COLUMNS)
+        self._vectors = arena.halfwords(2 * MAX_COLUMNS)
+        self._profile = arena.halfwords(2 * ACROSS_TAPS + 1)
+        self._sums = arena.halfwords(SUMS_HALFWORDS)
+        self._found = arena.halfwords(MAX_FOUND * POINT)
         self.begin(SIDE_PX, SIDE_PX, 8, DPI)
 
     def begin(self, width: int, height: int, bits: int, dpi: int) -> None:
@@ -151,7 +152,7 @@ class Extractor:
         self._bits = bits
         self._scale = (DPI << 10) // dpi
         self._x = self._y = self._count = 0
-        fill_bytes(self.pixels, 0, SCRATCH_BYTES, LEVEL)
+        fill_bytes(self.pixels, 0, PIXEL_BYTES, LEVEL)
         fill_bytes(self.nodes, 0, NODE_BYTES, 0)
         fill_bytes(self.template, 0, TEMPLATE_BYTES, 0)
         fill_words(self._gradients, 0, GRADIENT_WORDS, NO_GRADIENT)

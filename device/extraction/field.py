@@ -25,7 +25,7 @@ CENTRE_NORMAL = const(2 * SUMS_PLANE)
 SUMS_HALFWORDS = const(3 * SUMS_PLANE)
 WEIGHT_BITS = const(4)  # keeps the weighted sum within 16 bits
 
-FAINT_AMPLITUDE = const(48)  # what noise alone reaches
+FAINT_AMPLITUDE = const(42)  # what noise alone reaches
 AMPLITUDE_PER_CLARITY = const(13)
 
 

@@ -4,7 +4,6 @@ Pixels are reduced to nodes 4 px apart, and a band is one row of nodes. Each sta
 bands, in a ring.
 """
 
-from device.buffers import SCRATCH_BYTES
 from device.matching.template import SIDE_PX
 from sensor_drivers.viper import const
 
@@ -16,7 +15,8 @@ MAX_COLUMNS = const(SIDE_PX // NODE_PX)
 # may overhang the image.
 MARGIN_PX = const(16)
 STRIDE = const(SIDE_PX + MARGIN_PX)
-PIXEL_MASK = const(SCRATCH_BYTES - 1)
+PIXEL_BYTES = const(16384)
+PIXEL_MASK = const(PIXEL_BYTES - 1)
 LEVEL = const(128)  # after levelling, ridges are above this and valleys below
 
 # Node (column, band) lives at (band & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN + column, in each plane.

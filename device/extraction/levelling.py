@@ -8,9 +8,9 @@ TALLY_ROW = const(2 * MAX_COLUMNS)  # for each node, the sum of its pixels and o
 TALLY_WORDS = const(TALLY_ROW * (TALLY_RING_MASK + 1))
 WINDOW_PIXELS = const(9 * NODE_PX * NODE_PX)
 
-NOISE_FLOOR = const(4)  # grey levels; keeps a flat area from being amplified
+NOISE_FLOOR = const(2)  # grey levels; keeps a flat area from being amplified
 DEVIATION = const(70)  # what one standard deviation becomes
-CLIP = const(96)  # a black edge or a speck may weigh no more than a ridge
+CLIP = const(112)  # a black edge or a speck may weigh no more than a ridge
 
 
 @micropython.viper

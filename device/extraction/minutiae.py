@@ -23,8 +23,8 @@ from sensor_drivers.viper import const, micropython, ptr8, ptr16
 MAX_FOUND = const(160)
 SURROUND_NODES = const(3)  # bands below a square that judge it
 
-MIN_SURROUND = const(50)  # mean amplitude 10 px away
-MIN_SIDE = const(24)  # the same on the weakest side, which drops the print's border
+MIN_SURROUND = const(42)  # mean amplitude 10 px away
+MIN_SIDE = const(20)  # the same on the weakest side, which drops the print's border
 FULL_SURROUND = const(170)
 TYPE_REACH_PX = const(3)
 

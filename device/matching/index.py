@@ -88,9 +88,9 @@ def build_index(index: ptr32, vectors: ptr8, rules: ptr8, count: int) -> int:
 
 @micropython.viper
 def look_up(
-    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int
+    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int, sparse: int
 ) -> int:
-    """List the pairs of centres that share two vectors or more: with one, stage 2 can hardly score."""
+    """List the pairs of centres that share a vector, or two vectors unless `sparse`."""
     count = 0
     for centre in range((end - REFERENCE) // POINT):
         if not points[REFERENCE + centre * POINT + IS_CENTRE]:
@@ -112,13 +112,14 @@ def look_up(
                 twice |= once & mask
                 once |= mask
                 stored += STORED_VECTOR_BYTES
-            while twice and count < MAX_CANDIDATES:
-                bit = twice & 0 - twice
-                twice ^= bit
+            wanted = once if sparse else twice
+            while wanted and count < MAX_CANDIDATES:
+                bit = wanted & 0 - wanted
+                wanted ^= bit
                 at = count * CANDIDATE_BYTES
                 candidates[at + REFERENCE_CENTRE] = centre
                 candidates[at + TEST_CENTRE] = word * MASK_BITS + bit_numbers[bit * DE_BRUIJN >> 27 & 31]
-                candidates[at + HITS] = 4 if every & bit else 3 if thrice & bit else 2
+                candidates[at + HITS] = 4 if every & bit else 3 if thrice & bit else 2 if twice & bit else 1
                 count += 1
     return count
 

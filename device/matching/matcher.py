@@ -1,6 +1,6 @@
 """Compares one probe with templates: index, stage 1, stage 2, consolidation."""
 
-from device.buffers import as_words, fill_bytes, fill_words, halfwords, words
+from device.buffers import Arena, fill_bytes, fill_words
 from device.extraction.verdict import BLANK, PARTIAL, USABLE
 from device.geometry import SINES
 from device.matching.calibration import NO_PAIRING, model_for, to_score
@@ -14,8 +14,8 @@ from device.matching.index import (
     look_up,
     vote,
 )
+from device.matching.listed import store_listed
 from device.matching.neighbourhoods import NEIGHBOURHOODS_BYTES, find_neighbours, store_centres
-from device.matching.outline import outline
 from device.matching.pairing import PAIRING_HALFWORDS, chain_rows, grow
 from device.matching.stages import (
     CANDIDATE_BYTES,
@@ -29,33 +29,26 @@ from device.matching.stages import (
     stage_two,
 )
 from device.matching.template import (
-    ANGLE,
     COUNT_AT,
     FROM_MODULE,
     IMPRESSIONS_AT,
-    IS_FORK,
     MATE,
-    MAX_MINUTIAE,
     ORIGIN_AT,
     POINT,
-    QUALITY,
-    SIDE_PX,
     TEMPLATE_BYTES,
     VERDICT_AT,
-    X,
-    Y,
-    pack_best,
     unpack,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-SEEDS = const(5)
+# With more possible pairs than this, candidates that share one vector are too many to try, and not needed.
+SPARSE_PAIRS = const(700)
+SEEDS = const(4)
 MIN_PAIRS = const(3)
 # The best pairing's terms follow the present one's, and then come its seed's two points.
 BEST_TERMS = const(TERMS)
 BEST_SEED = const(2 * TERMS)
 
-LISTED_QUALITY = const(200)  # others' quality figures mean different things, so all count alike
 MIN_LISTED = const(6)
 
 
@@ -66,13 +59,12 @@ def screen(
     index: ptr32,
     candidates: ptr8,
     votes: ptr8,
-    vote_words: ptr32,
     bit_numbers: ptr8,
     sines: ptr16,
 ) -> int:
     end = int(unpack(reference, points, REFERENCE))
-    count = int(look_up(reference, index, points, candidates, bit_numbers, end))
-    fill_words(vote_words, 0, VOTE_BYTES // 4, 0)
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end, 0))
+    fill_bytes(votes, 0, VOTE_BYTES, 0)
     return int(vote(votes, points, candidates, sines, count))
 
 
@@ -94,7 +86,8 @@ def match(
     """The raw score of the best pairing grown from the few best candidates."""
     probe_end = probe[COUNT_AT] * POINT
     end = int(unpack(reference, points, REFERENCE))
-    count = int(look_up(reference, index, points, candidates, bit_numbers, end))
+    sparse = 1 if probe[COUNT_AT] * reference[COUNT_AT] <= SPARSE_PAIRS else 0
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end, sparse))
     stage_one(vectors, points, candidates, reference, rules, count)
     stage_two(vectors, points, candidates, reference, rules, count)
 
@@ -127,36 +120,23 @@ def match(
 
 
 class Matcher:
-    """Holds the probe's index in `scratch`. Allocates nothing once built."""
+    """Allocates nothing once built."""
 
-    def __init__(self, scratch: bytearray, probe: bytearray) -> None:
+    def __init__(self, arena: Arena, probe: bytearray) -> None:
         self.probe = probe
-        self.points = halfwords(POINTS_HALFWORDS)
-        self.vectors = bytearray(NEIGHBOURHOODS_BYTES)
-        self.candidates = bytearray(MAX_CANDIDATES * CANDIDATE_BYTES)
-        self.pairing = halfwords(PAIRING_HALFWORDS)
-        self.terms = words(BEST_SEED + 2)
-        self._index = as_words(scratch)
-        self._votes = bytearray(VOTE_BYTES)
-        self._vote_words = as_words(self._votes)
+        self._index = arena.words(INDEX_WORDS)
+        self.points = arena.halfwords(POINTS_HALFWORDS)
+        self.vectors = arena.bytes(NEIGHBOURHOODS_BYTES)
+        self.candidates = arena.bytes(MAX_CANDIDATES * CANDIDATE_BYTES)
+        self.pairing = arena.halfwords(PAIRING_HALFWORDS)
+        self.terms = arena.words(BEST_SEED + 2)
+        self._votes = arena.bytes(VOTE_BYTES)
 
     def list_minutiae(self, listed: ptr16, count: int, origin: int) -> int:
         """Make the probe from (x, y, degrees, is_fork) quadruples, best first. Returns the verdict."""
         probe = self.probe
-        points = self.points
-        kept = 0
-        for at in range(0, 4 * count, 4):
-            if listed[at] < SIDE_PX and listed[at + 1] < SIDE_PX and kept < MAX_MINUTIAE:
-                point = kept * POINT
-                points[point + X] = listed[at]
-                points[point + Y] = listed[at + 1]
-                points[point + ANGLE] = (listed[at + 2] * 256 + 180) // 360 % 256
-                points[point + IS_FORK] = listed[at + 3]
-                points[point + QUALITY] = LISTED_QUALITY
-                kept += 1
         fill_bytes(probe, 0, TEMPLATE_BYTES, 0)
-        pack_best(points, probe, kept)
-        outline(probe, points, kept)
+        kept = store_listed(listed, self.points, probe, count)
         probe[ORIGIN_AT] = origin
         probe[IMPRESSIONS_AT] = 1
         probe[VERDICT_AT] = USABLE if kept >= MIN_LISTED else PARTIAL if kept else BLANK
@@ -191,7 +171,6 @@ class Matcher:
             self._index,
             self.candidates,
             self._votes,
-            self._vote_words,
             BIT_NUMBERS,
             SINES,
         )

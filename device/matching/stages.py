@@ -43,11 +43,13 @@ BEARING_NEARNESS = const(4)  # divided by the distance, on top
 TURNING_ANGLE = const(5)
 WARP_PX = const(6)
 # Skin stretches and pressure flips types. These are about 2.5 times the error between true mates.
-DOOR_RULES = bytes((0, 4, 18, 6, 140, 13, 7))
+DOOR_RULES = bytes((0, 4, 20, 7, 150, 14, 9))
 
 WARP_BITS = const(10)
 MERIT_PER_HIT = const(12)
-MERIT_PER_POINT = const(20)
+MERIT_PER_POINT = const(22)
+MERIT_UPRIGHT = const(20)  # any rotation may match, but small ones are likelier
+UPRIGHT = const(24)
 
 
 @micropython.viper
@@ -132,6 +134,8 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
 
         won = 0
         merit = candidates[candidate + HITS] * MERIT_PER_HIT
+        if points[test_centre + ANGLE] - points[centre + ANGLE] + UPRIGHT & ANGLE_MASK < 2 * UPRIGHT:
+            merit += MERIT_UPRIGHT
         for rank in range(REFERENCE_NEIGHBOURS):
             point = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
             stored += STORED_VECTOR_BYTES

@@ -1,0 +1,67 @@
+"""Minutiae that come as a list, without an image."""
+
+from device.geometry import ANGLE_MASK, TURN
+from device.matching.template import (
+    ANGLE,
+    CELL_BYTES,
+    CELL_PX,
+    FIELD_AT,
+    FIELD_SIDE,
+    FLOW,
+    IS_FORK,
+    MAX_CLARITY,
+    MAX_MINUTIAE,
+    POINT,
+    QUALITY,
+    SIDE_PX,
+    X,
+    Y,
+    pack_best,
+)
+from sensor_drivers.viper import const, micropython, ptr8, ptr16
+
+MARGIN_PX = const(4)
+SIDES = const(8)
+LISTED_QUALITY = const(200)  # others' quality figures mean different things, so all count alike
+
+
+@micropython.viper
+def store_listed(listed: ptr16, points: ptr16, template: ptr8, count: int) -> int:
+    """Store the first (x, y, degrees, is_fork) quadruples that fit. Returns how many."""
+    kept = 0
+    for index in range(count):
+        at = 4 * index
+        if listed[at] < SIDE_PX and listed[at + 1] < SIDE_PX and kept < MAX_MINUTIAE:
+            point = kept * POINT
+            points[point + X] = listed[at]
+            points[point + Y] = listed[at + 1]
+            points[point + ANGLE] = (listed[at + 2] * TURN + 180) // 360 & ANGLE_MASK
+            points[point + IS_FORK] = listed[at + 3]
+            points[point + QUALITY] = LISTED_QUALITY
+            kept += 1
+    _outline(template, points, kept)
+    return int(pack_best(points, template, kept))
+
+
+@micropython.viper
+def _outline(template: ptr8, points: ptr16, count: int) -> int:
+    """In place of a field, mark as clear the cells within the smallest upright octagon round the points."""
+    for cell in range(FIELD_SIDE * FIELD_SIDE):
+        template[FIELD_AT + cell * CELL_BYTES + FLOW] = MAX_CLARITY
+    for side in range(SIDES + 1):
+        outward_x = side % 3 - 1
+        outward_y = side // 3 - 1
+        furthest = -1024
+        for point in range(count):
+            reach = outward_x * points[point * POINT + X] + outward_y * points[point * POINT + Y]
+            if reach > furthest:
+                furthest = reach
+        at = FIELD_AT + FLOW
+        for row in range(FIELD_SIDE):
+            reach = (outward_x + outward_y * (2 * row + 1)) * (CELL_PX // 2) - MARGIN_PX
+            for _ in range(FIELD_SIDE):
+                if reach > furthest:
+                    template[at] = 0
+                reach += outward_x * CELL_PX
+                at += CELL_BYTES
+    return 0
