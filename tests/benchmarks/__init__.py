@@ -1,0 +1,1 @@
+"""Time and memory, measured: `python -m tests.benchmarks`."""

@@ -1,0 +1,46 @@
+import json
+from importlib import import_module
+
+import click
+
+from tests.benchmarks import budgets, page
+from tests.data import DATA
+from tests.pico import parts
+
+USUAL = ("peers", "commands", "board")
+NETWORKED = ("fleet", "network_heap")
+EMULATED = {"board", "network_heap"}
+
+
+@click.command()
+@click.argument("groups", nargs=-1, type=click.Choice(USUAL + NETWORKED))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--update-docs", is_flag=True, help="Write the figures into docs/performance.md.")
+def main(groups, as_json, update_docs):
+    """Measure time and memory on real prints. Without arguments: peers, commands and board."""
+    groups = groups or USUAL
+    if not DATA.is_dir():
+        raise click.UsageError("the benchmarks need real prints: set RIDGELATCH_DATA")
+    if EMULATED.intersection(groups) and parts.missing():
+        raise click.UsageError(f"the emulated Pico {parts.missing()}")
+    if update_docs and not set(USUAL) <= set(groups):
+        raise click.UsageError(f"--update-docs needs all of {', '.join(USUAL)}")
+    figures = {}
+    for group in groups:
+        click.echo(f"Measuring {group}...", err=True)
+        figures |= import_module(f"tests.benchmarks.{group}").measure()
+    if as_json:
+        click.echo(json.dumps(rounded(figures)))
+    else:
+        click.echo("\n".join(f"{key}: {value}" for key, value in rounded(figures).items()))
+    for line in budgets.missed(figures):
+        click.echo(f"Missed: {line}", err=True)
+    if update_docs:
+        page.refresh(figures)
+
+
+def rounded(value):
+    return {key: rounded(each) for key, each in value.items()} if isinstance(value, dict) else round(value, 3)
+
+
+main(prog_name="python -m tests.benchmarks")

@@ -1,0 +1,29 @@
+"""What the figures must meet."""
+
+AT_MOST = {
+    "pico_extract_ms": 1000,
+    "pico_decide_ms_10": 300,
+    "pico_decide_ms_200": 1000,
+    "pico_peak_heap_bytes": 150_000,
+    "pico_longest_gap_ms": 100,
+    "pico_lost_bytes": 0,
+    "pico_repeated_uploads": 0,
+    "pico_unlock_ms_r307_character_file": 400,
+    "pico_unlock_ms_as608_character_file": 400,
+    "pico_unlock_ms_module_f": 800,
+    "pico_unlock_ms_id809": 800,
+    "template_bytes": 2048,
+    "fleet_remove_s_20": 5,
+}
+AT_LEAST = {"host_extract_vs_nbis": 3, "host_compare_vs_nbis": 20}
+
+
+def missed(figures):
+    """A line for each of these figures that misses its budget."""
+    over = [(key, "most", limit) for key, limit in AT_MOST.items() if key in figures and figures[key] > limit]
+    under = [
+        (key, "least", limit) for key, limit in AT_LEAST.items() if key in figures and figures[key] < limit
+    ]
+    return [
+        f"{key} is {figures[key]:,.1f}, and must be at {end} {limit:,}" for key, end, limit in over + under
+    ]

@@ -1,0 +1,98 @@
+"""Writes a run's figures into the tables of docs/performance.md."""
+
+import re
+
+from host.firmware.source import ROOT
+from tests.benchmarks import budgets
+
+PAGE = ROOT / "docs" / "performance.md"
+TABLE = re.compile(r"(<!-- (\w+) -->\n)(?:\|.*\n)*")
+
+BUDGETS = {
+    "pico_extract_ms": "Processor time to extract a print, nearly all of it during the upload",
+    "pico_decide_ms_10": "Last image byte to refusal, 10 fingers",
+    "pico_decide_ms_200": "The same with 200",
+    "pico_peak_heap_bytes": "Most heap in use at once, code included, in any run",
+    "pico_longest_gap_ms": "Longest that a touch kept the exit button, strike timer and watchdog waiting",
+    "pico_lost_bytes": "Bytes that found the UART's FIFO full",
+    "pico_repeated_uploads": "Uploads that failed a checksum, as after an overrun of the receive buffer",
+    "template_bytes": "One finger's template",
+}
+ROUTES = {
+    "r307": "R307, 256×288 image | 115200",
+    "r307_character_file": "R307, character file | 115200",
+    "as608_character_file": "AS608, character file | 115200",
+    "r503": "R503, 192×192 image | 115200",
+    "module_f": "Module F, 192×192 image | 921600",
+    "id809": "ID809, 160×160 image | 921600",
+    "gt521": "GT-521F, 202×258 image | 115200",
+}
+
+
+def refresh(figures):
+    def replace(match):
+        rows = ["| " + " | ".join(row) + " |\n" for row in TABLES[match[2]](figures)]
+        rule = "|---" * (rows[0].count("|") - 1) + "|\n"
+        return "".join([match[1], rows[0], rule, *rows[1:]])
+
+    PAGE.write_text(TABLE.sub(replace, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def _limit(key):
+    return f"{budgets.AT_MOST[key]:,}" if key in budgets.AT_MOST else ""
+
+
+def _budgets(figures):
+    yield "Key", "Meaning", "Measured", "Budget"
+    for key, meaning in BUDGETS.items():
+        yield f"`{key}`", meaning, f"{figures[key]:,.0f}", _limit(key)
+
+
+def _decisions(figures):
+    yield "Fingers", "Median, ms", "95th percentile, ms"
+    for size in ("10", "20", "200", "most"):
+        label = f"{figures['pico_most_fingers']}, all that fit" if size == "most" else size
+        yield label, *(f"{figures[f'pico_decide_ms_{size}{ending}']:,.0f}" for ending in ("", "_p95"))
+    yield "200, the most crowded print", f"{figures['pico_decide_ms_200_crowded']:,.0f}", ""
+    yield "200, all of them that print's finger", f"{figures['pico_decide_ms_200_worst']:,.0f}", ""
+
+
+def _stages(figures):
+    upload, decision = figures["pico_stage_ms"]["upload"], figures["pico_stage_ms"]["decision"]
+    yield "Kernels of", "During the upload, ms", "After its last byte, ms"
+    for stage in upload | decision:
+        cells = [f"{ms:,.0f}" if (ms := part.get(stage, 0)) >= 0.5 else "" for part in (upload, decision)]
+        if any(cells):
+            yield stage.capitalize() if " " in stage else f"`{stage}`", *cells
+
+
+def _modules(figures):
+    yield "Module", "Baud", "Capture to strike, ms", "Budget"
+    for route, label in ROUTES.items():
+        yield label, f"{figures[f'pico_unlock_ms_{route}']:,.0f}", _limit(f"pico_unlock_ms_{route}")
+
+
+def _peers(figures):
+    yield "Work", "Ridgelatch, ms", "NBIS, ms", "Times faster", "Budget"
+    for work in ("extract", "compare"):
+        key = f"host_{work}_vs_nbis"
+        times = [f"{figures[f'host_{work}_ms_{side}']:.3g}" for side in ("ours", "nbis")]
+        yield work.capitalize(), *times, f"{figures[key]:.1f}", str(budgets.AT_LEAST[key])
+
+
+def _commands(figures):
+    yield "Command", "10 fingers, s", "2,000 fingers, s"
+    for command, seconds in figures["host_command_s_10"].items():
+        yield f"`{command}`", f"{seconds:.2f}", f"{figures['host_command_s_2000'][command]:.2f}"
+
+
+def _tools(figures):
+    yield "Command", "Seconds"
+    for command, seconds in figures["host_command_s"].items():
+        yield f"`{command}`", f"{seconds:.2f}"
+
+
+TABLES = {
+    table.__name__[1:]: table
+    for table in (_budgets, _decisions, _stages, _modules, _peers, _commands, _tools)
+}

@@ -1,0 +1,85 @@
+"""Real fingers to enrol, and others to be strangers. The same on every run."""
+
+import random
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from device.extraction.verdict import USABLE
+from host.doors.roster import Finger, Roster
+from host.errors import RidgelatchError
+from host.prints import engine, enrolment
+from host.prints.images import read_image
+from tests.data import DATA
+
+STRANGERS = 20
+TRIPLES = (slice(0, 3), slice(3, 6), slice(5, 8))
+
+
+class Member(NamedTuple):
+    template: bytes
+    images: list  # those enrolled
+    spare_images: list
+
+
+@cache
+def fingers():
+    """The files of each finger, with the sets shuffled together."""
+    engine.accelerate()
+    files = defaultdict(list)
+    for path in sorted(DATA.glob("module/*/*.png")):
+        files[path.parent, path.stem.rpartition("_")[0]].append(path)
+    return random.Random(0).sample(list(files.values()), len(files))
+
+
+def usable(images):
+    return [image for image in images if engine.extract(image).verdict == USABLE]
+
+
+def strangers(count):
+    """One print each of fingers that are never enrolled."""
+    return [usable(map(read_image, files))[0] for files in fingers()[:count]]
+
+
+def crowded_stranger():
+    """The files of the stranger with the most minutiae in one print, that print first."""
+
+    def minutiae(path):
+        found = engine.extract(read_image(path))
+        return len(found.minutiae) if found.verdict == USABLE else 0
+
+    ranked = [sorted(files, key=minutiae, reverse=True) for files in fingers()[:STRANGERS]]
+    return max(ranked, key=lambda files: sum(map(minutiae, files[:4])))
+
+
+def enrol(prints):
+    return enrolment.enrol(prints, [str(number) for number in range(len(prints))]).template
+
+
+@cache
+def members(count):
+    """Real fingers, then their mirror images, then both again from other impressions."""
+    found = list(islice(_members(), count))
+    assert len(found) == count, f"the prints give only {len(found)} fingers"
+    return found
+
+
+def _members():
+    for triple in TRIPLES:
+        for direction in (1, -1):
+            for files in fingers()[STRANGERS:]:
+                images = [read_image(path)[:, ::direction].copy() for path in files]
+                with suppress(RidgelatchError):  # too poor to enrol
+                    template = enrol([engine.extract(image) for image in images[triple]])
+                    yield Member(template, images[triple], images[triple.stop :])
+
+
+def roster(templates, revision=1, **details):
+    entries = [Finger(number, f"Member {number}", each) for number, each in enumerate(templates, 1)]
+    return Roster(entries, revision, **details)
+
+
+def roster_of(count):
+    return roster(member.template for member in members(count))

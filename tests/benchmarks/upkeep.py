@@ -1,0 +1,30 @@
+"""The heap while the owner works on a door that has every option but the network, and is nearly full."""
+
+from functools import partial
+
+from host.doors.flashing import flash
+from host.doors.network_settings import check_wiegand
+from tests.benchmarks import prints
+from tests.benchmarks.decisions import MOST_FINGERS, health
+from tests.pico.door import LINK_PATIENCE_S, PicoDoor, stored
+
+OPTIONS = {"clock_sda_pin": 4, "clock_scl_pin": 5, "touch_pin": 2, "power_pin": 3}
+
+
+def owner_at_work(fingers=MOST_FINGERS):
+    """Prepares a run on the host, and returns it."""
+    templates = [member.template for member in prints.members(fingers)]
+    before, after = prints.roster(templates[:-2]), prints.roster(templates, revision=2)
+    after.fingers.pop(0)
+    return partial(_work, stored(before), after, prints.strangers(2))
+
+
+def _work(files, roster, images):
+    with PicoDoor(files, wiegand=check_wiegand({"d0": 6, "d1": 7}), **OPTIONS) as door:
+        touch = door.touch(images[0])
+        with door.client() as client:
+            assert flash(client, roster).sent == 2
+            assert client.events(None, 0).events
+            door.sensor.press(images[1])
+            assert len(client.capture(module_too=True, timeout_s=LINK_PATIENCE_S)) == 2
+        return health(door, [touch])

@@ -1,0 +1,52 @@
+"""The shipped firmware on the emulated Pico, from `ridgelatch flash` to the strike, with real prints."""
+
+import pytest
+from click.testing import CliRunner
+
+from device.settings import DEFAULTS
+from host.cli.main import main
+from host.prints import engine
+from host.prints.images import read_image
+from host.site.people import IMAGE
+from host.site.site import open_site
+from tests.data import DATA, needs_data
+from tests.hil.bench import STRIKE
+from tests.pico.door import PATIENCE_MS, SETTINGS, PicoDoor
+from tests.pico.parts import needs_pico
+
+pytestmark = [needs_data, needs_pico]
+
+PRINTS = DATA / "module" / "fvc2002_db1b"
+
+
+def test_a_flashed_finger_opens_the_door_with_the_hosts_score(tmp_path):
+    engine.accelerate()
+
+    def ridgelatch(*words):
+        result = CliRunner().invoke(main, [*map(str, words), "--site", tmp_path / "site"])
+        assert result.exit_code == 0, result.output
+
+    ridgelatch("init", "--time-zone", "UTC")
+    for name, finger in (("Ada", 101), ("Ben", 102)):
+        ridgelatch("enroll", name, *(PRINTS / f"{finger}_{number}.png" for number in (1, 2, 3)))
+    with open_site(tmp_path / "site") as site, site.change():
+        key = site.doors.register(DEFAULTS | SETTINGS, None).key
+        templates = list(site.people.templates(IMAGE).values())
+        ben = site.people.get("Ben").number
+    stranger, owner = read_image(PRINTS / "103_1.png"), read_image(PRINTS / "102_4.png")
+
+    with PicoDoor({}, key=key.hex()) as door:
+        door.wait_until(lambda: door.bursts, PATIENCE_MS)
+        with door.serial_port() as port:
+            ridgelatch("flash", "--port", port)
+        refused, admitted = door.touch(stranger), door.touch(owner)
+        door.wait(SETTINGS["strike_ms"] + 100)
+        with door.client() as client:
+            rulings = [event for event in client.events(None, 0).events if event.score is not None]
+
+    _, rise, fall = [edge for edge in door.edges if edge.pin == STRIKE]
+    assert not refused.admitted and (rise.at, rise.level) == (admitted.answered_at, 1)
+    assert fall.at - rise.at == pytest.approx(SETTINGS["strike_ms"], abs=100)
+    assert [(event.kind, event.person) for event in rulings] == [("no_match", None), ("granted", ben)]
+    for event, image in zip(rulings, (stranger, owner), strict=True):
+        assert event.score == max(engine.search(engine.extract(image), templates).values(), default=0)
