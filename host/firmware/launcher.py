@@ -4,6 +4,7 @@ The file `slot` names the application folder that is known to work. The file `tr
 gets a single boot and becomes the slot only when the door is up. Anything else ends in the old one.
 """
 
+import gc
 import os
 import sys
 import time
@@ -51,6 +52,7 @@ class Bundle:
 
     def open(self, name: str, mode: str) -> BinaryIO:
         offset = self.stat(name)[1]
+        gc.collect()  # or each module lands beyond the last one's litter, and no big buffer fits
         file = open(self.path, "rb")
         file.seek(offset)
         return file

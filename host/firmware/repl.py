@@ -8,12 +8,13 @@ from contextlib import closing, contextmanager, redirect_stdout, suppress
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
+from device.settings import WATCHDOG_MS
 from host.errors import RidgelatchError
 
 ANSWER_TIMEOUT_S = 10
 
 # A running door's watchdog cannot be stopped. It also brings the lock back if this command is killed.
-FEED = "import machine; feed = machine.WDT(timeout=8000).feed; feed()\n"
+FEED = f"import machine; feed = machine.WDT(timeout={WATCHDOG_MS}).feed; feed()\n"
 
 Run = Callable[[str], str]
 
