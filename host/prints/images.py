@@ -115,7 +115,7 @@ def _on_white(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     grey = image.convert("L")
-    holds_module_levels = np.max(grey) < 16
+    holds_module_levels = np.asarray(grey).max() < 16
     return grey.point(lambda level: 17 * level) if holds_module_levels else grey
 
 

@@ -56,6 +56,6 @@ def _is_m1(angles: list[int]) -> bool:
         return False
     if all((angle + 1) % MINDTCT_STEP_DEGREES < 2 for angle in angles):
         raise RidgelatchError(
-            "its angles fit mindtct's output both with and without -m1. Use the image or an ISO record instead."
+            "its angles fit mindtct's output both with and without -m1. Use the image or an ISO record."
         )
     return True
