@@ -1,10 +1,11 @@
 """What a sensor sees besides a good print: things that are no finger, and touches that went wrong."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
-from host.simulation.fingers import HEIGHT, WIDTH, Image, clouds, to_image
+from host.simulation.fingers import HEIGHT, WIDTH, Field, Image, clouds, to_image
 
 PAPER, INK = 230, 40  # grey levels
 GRAIN = 3  # grey levels of noise on every frame
@@ -97,16 +98,20 @@ def few_greys(image: Image, levels: int = 9) -> Image:
 
 def marked(image: Image, sensor_seed: int) -> Image:
     """Adds what one worn sensor puts on every image: a ragged black band along an edge, and dirt."""
+    return to_image(image * (1 - _dirt(sensor_seed, *image.shape)))
+
+
+@lru_cache(maxsize=32)
+def _dirt(sensor_seed: int, height: int, width: int) -> Field:
     random = np.random.default_rng(sensor_seed)
-    height, width = image.shape
     y, x = np.ogrid[:height, :width]
     inward = (x, y, width - 1 - x, height - 1 - y)[random.integers(4)]
-    ragged = 5 * clouds(random, image.shape, 4) + 4 * clouds(random, image.shape, 25)
-    dirt = np.clip(random.uniform(14, 24) + ragged - inward, 0, 1)
+    ragged = 5 * clouds(random, (height, width), 4) + 4 * clouds(random, (height, width), 25)
+    dirt: Field = np.clip(random.uniform(14, 24) + ragged - inward, 0, 1)
     for _ in range(25):
         offset = x - random.uniform(0, width) + 1j * (y - random.uniform(0, height))
         offset *= np.exp(1j * random.uniform(0, np.pi))
         half_length, radius = random.exponential(4), random.uniform(1.5, 4)
         distance = np.hypot(np.maximum(abs(offset.real) - half_length, 0), offset.imag)
         dirt = np.maximum(dirt, np.clip(radius - distance, 0, 1))
-    return to_image(image * (1 - dirt))
+    return dirt
