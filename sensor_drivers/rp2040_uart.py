@@ -13,7 +13,7 @@ import rp2
 
 from sensor_drivers.viper import const, micropython, ptr8
 
-RING_BYTES = const(6144)  # 66 ms at 921600 baud: how far the sink and `idle` may fall behind the wire
+RING_BYTES = const(4096)  # 44 ms at 921600 baud: how far the sink and `idle` may fall behind the wire
 SMALLEST_BUFFER_BYTES = const(32)
 
 # From the RP2040 datasheet

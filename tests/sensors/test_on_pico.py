@@ -39,7 +39,7 @@ SCRIPT = """
         def feed(self, data, count):
             self.crc = binascii.crc32(data[:count], self.crc)
 
-    BAND_BYTES, BAND_US = 12 * 192, {band_us}
+    BAND_BYTES, BAND_US = {band_rows} * 192, 25_000
     uart, sink, checker = open_uart(0, 0, 1), Sink(), Checker()
     sensor = discover(uart, lambda: None, "55aa")
     assert sensor.capture()
@@ -55,21 +55,21 @@ SCRIPT = """
 """
 
 
-def upload(band_us):
+def upload(band_rows):
     sim = SimulatedSensor("module-f")
     sim.press(finger(1, 1))
     with Pico() as pico:
         pico.attach(sim)
-        found, baud, crc = json.loads(pico.run(SCRIPT.format(band_us=band_us)))
+        found, baud, crc = json.loads(pico.run(SCRIPT.format(band_rows=band_rows)))
     assert (baud, crc) == (921600, crc32(sim.module.image.tobytes()))
     return found
 
 
 def test_keeps_pace_with_bursts_of_25_ms_cheaply_and_without_allocating():
-    found = upload(band_us=25_000)
+    found = upload(band_rows=13)
     assert found["driver_ms"] < 100  # its waits for the wire included
     assert found["allocated"] == 0
 
 
 def test_a_sink_that_falls_behind_gets_an_error_and_never_a_wrong_image():
-    assert upload(band_us=60_000) == {"error": "SensorError"}
+    assert upload(band_rows=6) == {"error": "SensorError"}
