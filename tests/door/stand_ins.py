@@ -57,7 +57,7 @@ class Reader:
         image = self.capture[0]
         if image:
             sink.begin_image(*self.size)
-            sink.feed(bytearray(image), len(image))
+            sink.feed(image, len(image))
         return bool(image)
 
     def read_minutiae(self, points, signature):
@@ -132,7 +132,7 @@ class Bench:
     def touch(self, template, verdict=USABLE):
         """A scan like none before it."""
         Bench.scans += 1
-        self.replay(bytes([verdict]) + template + str(Bench.scans).encode())
+        self.replay(bytearray([verdict]) + template + str(Bench.scans).encode())
 
     def replay(self, image):
         self.last_image = self.reader.image = image

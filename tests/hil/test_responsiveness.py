@@ -84,7 +84,6 @@ def test_the_door_is_served_throughout(door, fingers):
     pico.wait(4000)
     pico.drive(EXIT, 0)
     wait_for_strike(pico, 1, LONGEST_WAIT_MS)
-    print(longest_wait(pico, start), pico.peak_heap_bytes)
     assert longest_wait(pico, start) <= LONGEST_WAIT_MS
     assert not pico.resets
 

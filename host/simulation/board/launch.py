@@ -12,8 +12,8 @@ from host.simulation.micropython import interpreter
 RUNTIME_FOLDER = Path(__file__).parent / "runtime"
 THIS_COMPUTER = "host"  # mpy-cross's name for the processor that it runs on
 
-# A Pico has 240,900 bytes. Here a pointer takes 8 bytes and not 4, and the stand-ins need room too.
-HEAP_BYTES = 262_144
+# A Pico's, though here a pointer takes 8 bytes and not 4, and the stand-ins need room too.
+HEAP_BYTES = 240_900
 
 
 def on_cpython(folder: Path) -> tuple[list[str], Path]:
