@@ -1,6 +1,6 @@
 """MicroPython's millisecond clock, which wraps around, on both runtimes."""
 
-# mypy: disable-error-code="assignment"
+# mypy: disable-error-code="assignment, attr-defined"
 
 import time
 

@@ -8,13 +8,13 @@ import struct
 from array import array
 from collections.abc import Iterable
 
+from device.extraction.verdict import USABLE
 from host.simulation.sensors.platen import Image
 from sensor_drivers.character_file import LAYOUTS, MINUTIA_BYTES, decode
 from sensor_drivers.errors import SensorError
 from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
 
 MOST_MINUTIAE = 50
-FEWEST_MINUTIAE = 8
 UNDECODED_FILE_BYTES = 768
 FILE_QUALITY = 0x5A
 MINUTIA_QUALITY = 15
@@ -40,12 +40,13 @@ def encode(points: Iterable[tuple[int, int, int, int]], layout: bytes) -> bytes:
 
 
 def extract(image: Image, layout: bytes) -> bytes | None:
-    """The file for an image, or None if it has too few features."""
+    """The file for an image, or None if it is too poor."""
     from host.prints import engine
 
-    found = sorted(engine.extract(image).minutiae, key=lambda minutia: -minutia.quality)[:MOST_MINUTIAE]
-    if len(found) < FEWEST_MINUTIAE:
+    extracted = engine.extract(image)
+    if extracted.verdict != USABLE:
         return None
+    found = sorted(extracted.minutiae, key=lambda minutia: -minutia.quality)[:MOST_MINUTIAE]
     return encode([(m.x, m.y, round(m.degrees) % 360, int(m.is_fork)) for m in found], layout)
 
 
