@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from host.site.enrolling import Impression
 
 MAX_CONSENT_LENGTH = 200
+NOT_STATED = "not stated"
 
 
 @click.command()
@@ -74,6 +75,8 @@ def enroll(
         label = enrolling.add_finger(site, finger, impressions, templates)
         person = site.people.get(name)
         site.people.set_access(person, amended(person.access, words, site.doors.names()))
+    if finger.consent == NOT_STATED:
+        note(f'Consent is recorded as "{NOT_STATED}". Next time, say how it was given with --consent.')
     if as_json:
         print_json({"name": person.name, "finger": label, "fast_path": MODULE in templates})
     else:
@@ -87,8 +90,7 @@ def _consent(name: str, given: str | None) -> str:
             raise RidgelatchError(f"--consent is longer than {MAX_CONSENT_LENGTH} characters: shorten it.")
         return printable(given.strip())
     if not is_interactive():
-        note('Consent is recorded as "not stated": say how it was given with --consent.')
-        return "not stated"
+        return NOT_STATED
     question = (
         f"Has {name} agreed to a fingerprint template being kept for opening doors, until they withdraw?"
     )

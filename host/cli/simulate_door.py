@@ -28,7 +28,7 @@ PATIENCE_S = 10
 LONGEST_SKIP_S = 86_400
 ACTIONS = """\
   touch WORD     press an invented finger: the same word is always the same finger
-  touch FILE     press the print in an image file
+  touch FILE     press the print in an image file, once: the door refuses an exact repeat
   button         press the exit button
   open, close    move the door
   tamper, seal   open or shut the enclosure
@@ -91,9 +91,8 @@ def _act(door: SimulatedDoor, action: str, argument: str) -> None:
             door.switch("exit", False)
             say("The exit button was pressed.")
         case "open" | "close":
-            was_locked = not door.board.unlocked
             door.switch("contact", action == "open")
-            say("The door is shut." if action == "close" else f"The door is {'forced ' * was_locked}open.")
+            say(f"The door is {'open' if action == 'open' else 'shut'}.")
         case "tamper" | "seal":
             door.switch("tamper", action == "tamper")
             say(f"The enclosure is {'open' if action == 'tamper' else 'shut'}.")
@@ -113,5 +112,4 @@ def _finger(word: str) -> Image:
     path = Path(word).expanduser()
     if path.suffix or len(path.parts) > 1:
         return read_image(path)
-    # No two touches are alike: the door refuses an exact repeat.
     return impression(zlib.crc32(word.casefold().encode(errors="replace")), secrets.randbits(32))

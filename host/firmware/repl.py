@@ -11,6 +11,7 @@ from mpremote.transport_serial import SerialTransport
 from device.settings import WATCHDOG_MS
 from host.errors import RidgelatchError
 
+EARLY_TRIES_S = (2, 3)
 ANSWER_TIMEOUT_S = 10
 
 # A running door's watchdog cannot be stopped. It also brings the lock back if this command is killed.
@@ -33,7 +34,7 @@ def prompt(port: str) -> Iterator[Run]:
         with _explained(
             f"No MicroPython prompt on {port}: put MicroPython on the board, or plug it in again."
         ):
-            transport.enter_raw_repl(timeout_overall=ANSWER_TIMEOUT_S)
+            _interrupt(transport)
 
         def run(code: str) -> str:
             with _explained(
@@ -46,6 +47,18 @@ def prompt(port: str) -> Iterator[Run]:
         finally:
             with suppress(RidgelatchError), _explained(""):
                 transport.exec_raw_no_follow("import machine, time; time.sleep_ms(100); machine.reset()")
+
+
+def _interrupt(transport: SerialTransport) -> None:
+    """A board that is still importing its firmware may swallow a Ctrl-C."""
+    for patience_s in EARLY_TRIES_S:
+        transport.serial.timeout = patience_s
+        with suppress(TransportError):
+            transport.enter_raw_repl(timeout_overall=patience_s)
+            break
+    transport.serial.timeout = ANSWER_TIMEOUT_S
+    if not transport.in_raw_repl:
+        transport.enter_raw_repl(timeout_overall=ANSWER_TIMEOUT_S)
 
 
 @contextmanager

@@ -55,6 +55,7 @@ def test_a_failed_upgrade_and_a_wrong_board_leave_the_door_working(owner, monkey
     before = layout.files(config.settings | {"key": door.key.hex(), "salt": "00" * 8})
     owner("door", "new", "back")
     with Pico(before) as pico:
+        assert pico.wait_until(lambda: len(pico.feeds) > 10, 10_000)
         with pico.serial_port() as port:
             assert 'a door called "front"' in owner.refused("install", "back.toml", "--port", port)
             monkeypatch.setattr(layout, "compiled", lambda architecture: {"device/__init__.mpy": b"rubbish"})
