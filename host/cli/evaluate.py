@@ -64,8 +64,8 @@ def evaluate(
     kind = "classic" if classic else "score"
     kinds = ["score", "classic"] if plot else [kind]
 
-    workers = protocol.start_workers()
-    with workers, progress("Scoring", sum(protocol.steps(found, kinds) for found in sets)) as advance:
+    steps = sum(protocol.steps(found, kinds) for found in sets)
+    with protocol.started_workers() as workers, progress("Scoring", steps) as advance:
         outcomes = {
             found.name: protocol.score_set(found, kinds, workers, advance, dpi, crop) for found in sets
         }
@@ -165,12 +165,6 @@ def _show(report: dict[str, Any]) -> None:
             for at in report["thresholds"]
         ],
     )
-    unusable, not_enrolled = (
-        sum(len(each[key]) for each in sets.values()) for key in ("unusable", "not_enrolled")
-    )
-    if unusable or not_enrolled:
-        say()
-        say(
-            f"Scored 0: {counted(unusable, 'print')} too poor to use, and "
-            f"{counted(not_enrolled, 'finger')} that could not be enrolled. --json names them."
-        )
+    for key, noun, fate in (("unusable", "print", "used"), ("not_enrolled", "finger", "enrolled")):
+        if count := sum(len(each[key]) for each in sets.values()):
+            note(f"{counted(count, noun)} could not be {fate} and scored 0. --json names them.")

@@ -6,8 +6,9 @@ door:  each finger is enrolled from its first three impressions, and every later
 """
 
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -26,7 +27,8 @@ from host.prints.reading import read_source
 
 ENROLLED_IMPRESSIONS = 3
 BATCH = 10  # jobs that a worker takes at a time
-PAIR_SHARES = 8  # parts into which a table of pairs is cut
+MIN_SHARES = 8  # parts into which a table of pairs is cut
+MAX_SHARE_ROWS = 40  # so that a large table shows progress and can be interrupted
 
 Result = TypeVar("Result")
 
@@ -38,11 +40,15 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def start_workers() -> Executor:
+@contextmanager
+def started_workers() -> Iterator[Executor]:
     """They start at once, since forking is unsafe after a progress bar has started its thread."""
     workers = ProcessPoolExecutor(initializer=_prepare_worker)
-    workers.submit(int).result()
-    return workers
+    try:
+        workers.submit(int).result()
+        yield workers
+    finally:
+        workers.shutdown(cancel_futures=True)
 
 
 def _prepare_worker() -> None:
@@ -120,7 +126,8 @@ def _door_roles(prints: PrintSet) -> tuple[dict[str, list[int]], list[int]]:
 def _pair_scores(
     found: list[Print], classic: bool, workers: Executor, advance: Callable[[int], None]
 ) -> Scores:
-    shares = [range(first, len(found), PAIR_SHARES) for first in range(min(PAIR_SHARES, len(found)))]
+    count = max(MIN_SHARES, len(found) // MAX_SHARE_ROWS + 1)
+    shares = [range(first, len(found), count) for first in range(min(count, len(found)))]
     scores = np.zeros((len(found), len(found)))
     for rows, part in zip(shares, workers.map(partial(_pair_rows, found, classic), shares), strict=True):
         scores[rows] = part

@@ -78,7 +78,7 @@ def test_classic_cropped_and_plotted(folder, tmp_path):
     scores = [engine.compare(middle[n], middle[4]).classic_score for n in (1, 2, 3)]
     assert read_table(tmp_path / "set.tsv")[1]["3_1", "3_4"] == scores[0]
     assert read_table(tmp_path / "set.door.tsv")[1]["3", "3_4"] == max(scores) > 0
-    assert "4 prints too poor to use" in done.stdout
+    assert "4 prints could not be used" in done.stderr
     assert "Classic score, door: EER" in (tmp_path / "det.svg").read_text()
 
 
