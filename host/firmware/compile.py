@@ -12,7 +12,7 @@ import mpy_cross
 from platformdirs import user_cache_path
 
 from host.errors import RidgelatchError
-from host.firmware import source
+from host.firmware import joining, source
 
 # mpy-cross's names for the processors of the Pico and Pico W, the Pico 2, and the ESP32.
 ARCHITECTURES = ("armv6m", "armv7emsp", "xtensawin")
@@ -23,7 +23,7 @@ OPTIMISATION = "-O3"
 
 def compiled(architecture: str = "armv6m") -> dict[str, bytes]:
     """The whole firmware, as .mpy contents by relative path."""
-    modules = source.modules()
+    modules = joining.join(source.modules())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         contents = pool.map(lambda name: compile_module(name, modules[name], architecture), modules)
         return {name.removesuffix(".py") + ".mpy": code for name, code in zip(modules, contents, strict=True)}

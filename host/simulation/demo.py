@@ -10,7 +10,7 @@ from host.errors import RidgelatchError
 from host.evaluation.folders import find_set
 from host.prints.images import read_image
 from host.sensors.desk import open_desk
-from host.simulation.door import ANSWER_TIMEOUT_S, SimulatedDoor, simulated_door
+from host.simulation.door import SimulatedDoor, simulated_door
 from host.simulation.fingers import impression
 from host.simulation.sensors.platen import Image
 from host.simulation.sensors.sensor import SimulatedSensor
@@ -26,7 +26,7 @@ TRIES = 3
 STRANGER_TRIES = 2
 INVENTED = ("Ada", "Ben", "Chen", "stranger 1", "stranger 2", "stranger 3")
 INVENTED_IMPRESSIONS = 8
-STRIKE_MS = 300
+BETWEEN_TOUCHES_MS = 5000  # on the door's clock alone
 
 
 class Visitor(NamedTuple):
@@ -75,7 +75,6 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
         for member in members:
             _enrol(site, member, say)
         config = parse_config(example("demo"), folder)
-        config.settings["strike_ms"] = STRIKE_MS
         with simulated_door(site, config, runtime) as door:
             (report,) = flash_doors(site, site.doors.all())
             if not report.status:
@@ -139,7 +138,7 @@ class _Witness:
     def touch(self, visitor: str, image: Image) -> Touch:
         board, before = self.door.board, self.client.status()
         strike = board.settings["strike_pin"]
-        board.wait_for(strike, 0, ANSWER_TIMEOUT_S)
+        board.skip(BETWEEN_TOUCHES_MS)
         seen = len(board.history)
         answer = self.door.touch(image)
         unlocked, enrolled = (strike, 1) in board.history[seen:], visitor in self.names.values()

@@ -92,7 +92,9 @@ def simulated_door(
             if pin == settings["strike_pin"]:
                 on_strike(level == settings["strike_active_high"])
 
-        folder = simulated.board_folder(site.folder, config.name)
+        folder = simulated.board_folder(site.folder, config.name) / runtime
+        if not folder.exists():
+            simulated.discard(site.folder, config.name)  # no removal would reach the other runtime's flash
         board = SimulatedBoard(folder, settings, sensor_port, runtime, on_change=on_change)
         for part in ("exit", "contact", "tamper"):
             if settings[f"{part}_pin"] is not None:

@@ -2,31 +2,58 @@
 
 import csv
 import io
-from concurrent.futures import ThreadPoolExecutor
+import json
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from device.link.messages import START_CAPTURE
 from host.doors.client import DoorClient, Event, LogBatch
+from host.doors.link import Link
 from host.errors import RidgelatchError
+from host.sensors.desk import open_desk
 from host.simulation.door import Answer, simulated_door
 from host.simulation.fingers import impression
+from host.simulation.sensors.sensor import SimulatedSensor
+from host.simulation.sensors.terminal import serve
 from host.site import backup
 from host.site.door_config import example, parse_config
 from host.site.people import IMAGE
 from host.site.site import open_site
+from tests.network.broker import MOSQUITTO, Broker, wait_until
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 fresh = count(10)
 
 
 @contextmanager
-def running(owner, name):
-    config = parse_config(example(name).replace("seconds = 3\n", "seconds = 0.3\n"), Path())
-    with open_site(owner.folder) as site, simulated_door(site, config) as door:
+def running(owner, name, sensor_keys="", network=None):
+    text = example(name, "pico_w").replace("seconds = 3\n", "seconds = 0.3\n")
+    text = text.replace("[sensor]\n", f"[sensor]\n{sensor_keys}\n")
+    if network:
+        text += "[network]\n" + "".join(
+            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in network.items()
+        )
+    runtime = "micropython" if network else "cpython"
+    with open_site(owner.folder) as site, simulated_door(site, parse_config(text, Path()), runtime) as door:
         yield door
+
+
+def enrol_at(owner, door, name, finger):
+    """Touches the sensor each time that the door has been asked for a scan."""
+    real, numbers = Link.request, count()
+
+    def request(link, operation, body=b""):
+        answer = real(link, operation, body)
+        if operation == START_CAPTURE and any(body):
+            door.sensor.queue([impression(finger, next(numbers))])
+        return answer
+
+    with patch.object(Link, "request", request):
+        return owner.json("enroll", name, "--door", door.board.settings["name"])
 
 
 def admits(door, finger):
@@ -85,11 +112,7 @@ def test_a_flash_cut_short_counts_its_newcomers_as_admitted(owner, scans, monkey
 
 def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
     with running(owner, "front") as front, running(owner, "back") as back:
-        with ThreadPoolExecutor() as pool:
-            enrolment = pool.submit(owner.json, "enroll", "=Ada", "--door", "front")
-            front.sensor.queue(impression(1, number) for number in count(100))
-            assert enrolment.result()["fast_path"]
-        front.sensor.lift()
+        assert enrol_at(owner, front, "=Ada", 1)["fast_path"]
         owner("flash", "back")
         assert admits(back, 1) and not admits(back, 2)
         first = owner.json("log", "back")
@@ -105,6 +128,35 @@ def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
     )
     rows = csv.DictReader(io.StringIO(owner("log", "back", "--csv", status=2).stdout))
     assert [row["person"] for row in rows if row["event"] in ("granted", "no_match")] == ["'=Ada", ""]
+
+
+@pytest.mark.skipif(not MOSQUITTO, reason="needs Mosquitto")
+def test_the_same_commands_work_through_a_broker(owner, tmp_path, micropython_program):
+    with Broker(tmp_path) as broker, running(owner, "front", network=broker.table()) as front:
+        with running(owner, "back", network=broker.table()) as back:
+            wait_until(lambda: all(reached for _, reached, _, _ in standing(owner)), "the doors")
+            enrol_at(owner, front, "Ada", 1)
+            assert sent(owner) == {"back": (1, 0, 0), "front": (1, 0, 0)}
+            assert admits(back, 1)
+            assert [
+                (each["door"], each["event"]) for each in owner.json("log", "back", "--person", "Ada")
+            ] == [("back", "granted")]
+        wait_until(lambda: not standing(owner, "back")[0][1], "the broker to miss the door")
+        owner("remove", "Ada")
+        assert "back is offline" in owner("flash", status=2).stderr
+        assert standing(owner) == [("back", False, True, ["Ada"]), ("front", True, False, [])]
+
+
+def test_the_fast_path_is_switched_on_without_enrolling_again(owner, scans):
+    with serve(SimulatedSensor(pace=0)) as port, open_desk(port) as desk:
+        model = desk.sensor.model
+    with running(owner, "front") as door:
+        enrol_at(owner, door, "Ada", 1)
+        owner("enroll", "Ben", *scans(2))
+        assert sent(owner) == {"front": (2, 0, 0)}
+    with running(owner, "front", f'fast_path = "{model} 0301"') as door:
+        assert sent(owner) == {"front": (1, 0, 0)}
+        assert admits(door, 1) and admits(door, 2) and not admits(door, 3)
 
 
 def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
