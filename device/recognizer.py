@@ -24,14 +24,15 @@ class Recognizer:
         self.probe = bytearray(TEMPLATE_BYTES)
         self.probe[VERDICT_AT] = BLANK
         self.extractor = Extractor(Arena(memory), self.probe)
-        self.matcher = Matcher(Arena(memory), self.probe)
+        matching = Arena(memory)
+        self.matcher = Matcher(matching, self.probe)
+        self._reference = matching.bytes(TEMPLATE_BYTES)
         self.begin_image = self.extractor.begin
         self.feed = self.extractor.feed
         self.best_score = 0
         self.listed = 0
         self.short_list = words(MAX_SHORT_LIST + 1)
         self.scores = words(MAX_SHORT_LIST + 1)
-        self._reference = bytearray(TEMPLATE_BYTES)
 
     def finish_image(self) -> int:
         return self.extractor.finish()
@@ -45,7 +46,9 @@ class Recognizer:
         seal(self.probe)
         return self.probe
 
-    def search(self, count: int, read: Callable[[int, bytearray], object], idle: Callable[[], object]) -> int:
+    def search(
+        self, count: int, read: Callable[[int, memoryview], object], idle: Callable[[], object]
+    ) -> int:
         """The best of `count` templates, or -1. `read(index, buffer)` fetches one."""
         best = -1
         self.best_score = self.listed = 0
@@ -65,7 +68,7 @@ class Recognizer:
         return best
 
     def _draw_short_list(
-        self, count: int, read: Callable[[int, bytearray], object], idle: Callable[[], object]
+        self, count: int, read: Callable[[int, memoryview], object], idle: Callable[[], object]
     ) -> None:
         places = min(MAX_SHORT_LIST, MIN_SHORT_LIST + count // FINGERS_PER_PLACE)
         short_list = self.short_list

@@ -37,7 +37,6 @@ from device.matching.template import (
     DPI,
     FROM_IMAGE,
     IMPRESSIONS_AT,
-    MAX_CLARITY,
     ORIGIN_AT,
     POINT,
     SIDE_PX,
@@ -56,10 +55,10 @@ MIN_SIDE_PX = const(32)
 MIN_DPI = const(400)
 MAX_DPI = const(512)
 
-# Clarity is summed over the field: a clear 16 px cell gives MAX_CLARITY.
-BLANK_CLARITY = const(2 * MAX_CLARITY)
-MIN_CLARITY = const(6 * MAX_CLARITY)
-MIN_MINUTIAE = const(4)
+BLANK_CELLS = const(7)  # fewer clear cells are no finger
+MIN_CELLS = const(10)
+MIN_MINUTIAE = const(6)  # with fewer, not even the owner could reach a door's threshold
+MIN_CELLS_IF_CROWDED = const(20)  # speckle is full of minutiae and has few clear cells
 
 
 @micropython.viper
@@ -212,13 +211,14 @@ class Extractor:
         found = min(self._count, MAX_FOUND)
         discount_breaks(self._found, found, self._scale)
         minutiae = pack_best(self._found, template, found)
-        clarity = store_field(self._sums, template, self._scale)
+        clear_cells = store_field(self._sums, template, self._scale)
+        crowded = self._count > MAX_FOUND
         verdict = USABLE
-        if clarity < BLANK_CLARITY:
+        if clear_cells < (MIN_CELLS_IF_CROWDED if crowded else BLANK_CELLS):
             verdict = BLANK
-        elif self._count > MAX_FOUND:
+        elif crowded:
             verdict = SMUDGED
-        elif clarity < MIN_CLARITY or minutiae < MIN_MINUTIAE:
+        elif clear_cells < MIN_CELLS or minutiae < MIN_MINUTIAE:
             verdict = PARTIAL
         template[ORIGIN_AT] = FROM_IMAGE
         template[IMPRESSIONS_AT] = 1

@@ -27,6 +27,7 @@ WEIGHT_BITS = const(4)  # keeps the weighted sum within 16 bits
 
 FAINT_AMPLITUDE = const(42)  # what noise alone reaches
 AMPLITUDE_PER_CLARITY = const(13)
+CLEAR = const(4)  # a clarity that rain and speckle seldom reach
 
 
 @micropython.viper
@@ -44,7 +45,7 @@ def add_to_field(nodes: ptr8, sums: ptr16, waves: ptr16, row: int, band: int, co
 
 @micropython.viper
 def store_field(sums: ptr16, template: ptr8, scale: int) -> int:
-    """Write the field, enlarged by `scale` 1024ths. Returns its total clarity."""
+    """Write the field, enlarged by `scale` 1024ths. Returns how many cells are clear."""
     total = 0
     at = FIELD_AT
     for y in range(FIELD_SIDE):
@@ -66,6 +67,7 @@ def store_field(sums: ptr16, template: ptr8, scale: int) -> int:
                     wave += weight * (sums[middle - 1] + 2 * sums[middle] + sums[middle + 1])
                 template[at + FLOW] = sums[CENTRE_NORMAL + cell] >> 2 << 3 | clarity
                 template[at + WAVE] = ((wave << WEIGHT_BITS) + (strength >> 1)) // strength * 1024 // scale
-                total += clarity
+                if clarity >= CLEAR:
+                    total += 1
             at += CELL_BYTES
     return total

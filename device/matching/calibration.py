@@ -4,7 +4,14 @@ from array import array
 from math import ceil, log10
 
 from device.geometry import BIAS
-from device.matching import fitted
+from device.matching.fitted import (
+    IMAGE_FINGER_KNOTS,
+    IMAGE_PRINT_KNOTS,
+    IMAGE_WEIGHTS,
+    MINUTIAE_FINGER_KNOTS,
+    MINUTIAE_PRINT_KNOTS,
+    MINUTIAE_WEIGHTS,
+)
 from device.matching.template import FROM_IMAGE, IMPRESSIONS_AT, ORIGIN_AT
 from sensor_drivers.viper import const, ptr8, ptr16
 
@@ -18,13 +25,13 @@ def biased(weights: tuple[int, ...]) -> ptr16:
     return array("H", [BIAS + weight for weight in weights])
 
 
-_IMAGE_WEIGHTS = biased(fitted.IMAGE_WEIGHTS)
-_MINUTIAE_WEIGHTS = biased(fitted.MINUTIAE_WEIGHTS)
+_IMAGE_WEIGHTS = biased(IMAGE_WEIGHTS)
+_MINUTIAE_WEIGHTS = biased(MINUTIAE_WEIGHTS)
 _MODELS = (
-    (_IMAGE_WEIGHTS, fitted.IMAGE_PRINT_KNOTS),
-    (_IMAGE_WEIGHTS, fitted.IMAGE_FINGER_KNOTS),
-    (_MINUTIAE_WEIGHTS, fitted.MINUTIAE_PRINT_KNOTS),
-    (_MINUTIAE_WEIGHTS, fitted.MINUTIAE_FINGER_KNOTS),
+    (_IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS),
+    (_IMAGE_WEIGHTS, IMAGE_FINGER_KNOTS),
+    (_MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS),
+    (_MINUTIAE_WEIGHTS, MINUTIAE_FINGER_KNOTS),
 )
 
 

@@ -40,9 +40,7 @@ OVERLAP = const(5)
 FLOW_ERROR = const(6)  # means over the overlap
 PERIOD_ERROR = const(7)
 PAIRS = const(8)
-PERIOD_SUM = const(9)
-FLOW_SUM = const(10)
-TERMS = const(11)
+TERMS = const(9)
 
 FREE_TILT = const(12)  # fingers come down within about 17 degrees of the last time
 MAX_TILT = const(28)  # beyond, any rotation costs the same
@@ -117,8 +115,6 @@ def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16, 
             y += sine << CELL_BITS
             at += CELL_BYTES
     terms[OVERLAP] = (overlap << 8) // DOUBTFUL_CLARITY
-    terms[PERIOD_SUM] = (wave_error << 8) // DOUBTFUL_CLARITY // MAX_WAVE_ERROR
-    terms[FLOW_SUM] = (flow_error << 8) // DOUBTFUL_CLARITY // MAX_FLOW_ERROR
     overlap += DOUBTFUL_CLARITY
     terms[FLOW_ERROR] = (flow_error // MAX_FLOW_ERROR + DOUBTFUL_CLARITY // 2 << 8) // overlap
     terms[PERIOD_ERROR] = (wave_error // MAX_WAVE_ERROR + DOUBTFUL_CLARITY // 2 << 8) // overlap

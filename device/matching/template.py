@@ -65,7 +65,7 @@ NEXT = const(7)
 MAX_QUALITY = const(255)
 
 
-def _checksum(template: bytes | bytearray) -> bytes:
+def _checksum(template: bytes | ptr8) -> bytes:
     return crc32(memoryview(template)[:CHECKSUM_AT]).to_bytes(4, "little")
 
 
@@ -74,7 +74,7 @@ def seal(template: bytearray) -> None:
     template[CHECKSUM_AT:] = _checksum(template)
 
 
-def is_sound(template: bytes | bytearray) -> bool:
+def is_sound(template: bytes | ptr8) -> bool:
     return (
         len(template) == TEMPLATE_BYTES
         and template[:ORIGIN_AT] == MAGIC
@@ -84,7 +84,7 @@ def is_sound(template: bytes | bytearray) -> bool:
     )
 
 
-def origin(template: bytes | bytearray) -> int:
+def origin(template: bytes | ptr8) -> int:
     return template[ORIGIN_AT]
 
 

@@ -37,8 +37,6 @@ TERM_NAMES = (
     "ridge flow differs",
     "ridge period differs",
     "pairs",
-    "ps",
-    "fs",
 )
 BULK_TEMPLATES = 400  # searching more takes longer interpreted than loading numba does
 
@@ -151,7 +149,7 @@ def search(probe: Print, templates: Sequence[bytes]) -> dict[int, float]:
     if len(templates) > BULK_TEMPLATES:
         accelerate()
 
-    def read(index: int, buffer: bytearray) -> None:
+    def read(index: int, buffer: memoryview) -> None:
         buffer[:] = templates[index]
 
     recognizer = _workspace.recognizer

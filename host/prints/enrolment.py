@@ -13,6 +13,7 @@ MIN_IMPRESSIONS = 2
 MAX_IMPRESSIONS = 16
 # Another finger passes for this one in 1 of 300 tries. More would turn away too many poor impressions.
 SAME_FINGER_SCORE = 25
+SHARP_QUALITY = 0
 # Mistaking a new finger for an enrolled one bars it for good, so that takes more than opening a door.
 DUPLICATE_ONE_IN = 100_000
 
@@ -39,20 +40,31 @@ def enrol(prints: Sequence[Print], labels: Sequence[str]) -> Enrolment:
     scores = {(a, b): engine.compare(a, b).score for a, b in combinations(waiting, 2)}
     anchor = max(waiting, key=lambda each: sum(score for pair, score in scores.items() if each in pair))
     waiting.remove(anchor)
-    views = [merging.first_view(anchor)]
+    views = [merging.as_it_is(anchor)]
     merged = anchor
     while waiting:
-        comparisons = {each: engine.compare(merged, each) for each in waiting}
-        closest = max(waiting, key=lambda each: comparisons[each].score)
-        if comparisons[closest].score < SAME_FINGER_SCORE:
+        known = views if merged is anchor else [*views, merging.as_it_is(merged)]
+        links = [(engine.compare(view.impression, each), view, each) for view in known for each in waiting]
+        comparison, view, closest = max(links, key=lambda link: link[0].score)
+        if comparison.score < SAME_FINGER_SCORE:
+            break
+        waiting.remove(closest)
+        views = merging.centred([*views, merging.aligned(closest, view, comparison.pairs)])
+        merged = merging.merge(views)
+
+    for each in waiting:
+        if len(views) < MIN_IMPRESSIONS or _is_sharp(each):
             raise RidgelatchError(
-                f"{usable[closest.record]} does not look like the same finger as {usable[anchor.record]}; "
+                f"{usable[each.record]} does not look like the same finger as {usable[anchor.record]}; "
                 "give impressions of one finger, each pressed flat on the middle of the sensor"
             )
-        waiting.remove(closest)
-        views = merging.centred([*views, merging.aligned(closest, merged, comparisons[closest].pairs)])
-        merged = merging.merge(views)
+        poor.append(f"{usable[each.record]}: it is too poor to tell whether it is the same finger")
     return Enrolment(merged.record, [f"left out {reason}" for reason in poor])
+
+
+def _is_sharp(impression: Print) -> bool:
+    """Good enough that failing to match the others means another finger, or another part of one."""
+    return sum(minutia.quality for minutia in impression.minutiae) / len(impression.minutiae) >= SHARP_QUALITY
 
 
 def already_enrolled(prints: Sequence[Print], templates: Sequence[bytes]) -> int | None:

@@ -73,13 +73,16 @@ def places_of(impression: Print) -> Places:
     return np.asarray(impression.points[:, X] + 1j * impression.points[:, Y])
 
 
-def first_view(impression: Print) -> View:
+def as_it_is(impression: Print) -> View:
     return View(impression, Warp(places_of(impression), places_of(impression)))
 
 
-def aligned(impression: Print, merged: Print, pairs: Sequence[tuple[int, int]]) -> View:
+def aligned(impression: Print, known: View, pairs: Sequence[tuple[int, int]]) -> View:
+    """Bring an impression into the template's frame through its pairs with a view that is already there."""
     theirs, ours = np.transpose(pairs)
-    return View(impression, Warp(places_of(impression)[ours], places_of(merged)[theirs]))
+    return View(
+        impression, Warp(places_of(impression)[ours], known.warp(places_of(known.impression)[theirs]))
+    )
 
 
 def centred(views: Sequence[View]) -> list[View]:
