@@ -42,8 +42,8 @@ class Wiegand:
             nop().delay(5)
 
         program = rp2.asm_pio(
-            out_init=(rest, rest),
-            set_init=(rest, rest),
+            out_init=[rest, rest],
+            set_init=[rest, rest],
             out_shiftdir=rp2.PIO.SHIFT_RIGHT,
             autopull=True,
         )(pulses)

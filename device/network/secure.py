@@ -22,7 +22,7 @@ UNIX_SECONDS_IN_2000 = const(946_684_800)
 
 def context(authority: str) -> Any:
     """Trusts only `authority`, a certificate in base 64."""
-    trusting = tls.SSLContext(tls.PROTOCOL_TLS_CLIENT)
+    trusting: Any = tls.SSLContext(tls.PROTOCOL_TLS_CLIENT)
     trusting.verify_mode = tls.CERT_REQUIRED
     trusting.load_verify_locations(a2b_base64(authority))
     return trusting
@@ -31,7 +31,7 @@ def context(authority: str) -> Any:
 def set_calendar(unix_time: int) -> None:
     """Certificates' dates are checked against the chip's calendar, which restarts with the board."""
     epoch = UNIX_SECONDS_IN_2000 if gmtime(0)[0] == 2000 else 0
-    year, month, day, hour, minute, second, weekday = gmtime(max(unix_time, UNIX_SECONDS_IN_2000) - epoch)[:7]
+    year, month, day, hour, minute, second, weekday = gmtime(unix_time - epoch)[:7]
     machine.RTC().datetime((year, month, day, weekday, hour, minute, second, 0))
 
 

@@ -86,7 +86,7 @@ class Network:
         if self._tls:
             from device.network.secure import set_calendar
 
-            set_calendar(self._door.clock.now or self._lived_through())
+            set_calendar(self._door.clock.now or max(self._lived_through(), network["checked_at"]))
         greeting = packets.connect(
             network["id"],
             network["username"],

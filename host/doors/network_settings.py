@@ -5,6 +5,7 @@ import difflib
 import hashlib
 import ipaddress
 import re
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -81,6 +82,8 @@ def check_network(table: Mapping[str, Any], folder: Path, door_name: str) -> dic
         ("topic_prefix", len(network["topic"]) <= LONGEST_TOPIC_BYTES, "is too long; shorten it"),
     )
     network["authority"] = _authority(folder / Path(ca_file).expanduser()) if ca_file else ""
+    if ca_file:
+        network["checked_at"] = int(time.time())  # the date by which a door with no clock judges certificates
     return network
 
 

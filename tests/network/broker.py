@@ -18,8 +18,8 @@ PATIENCE_S = 40
 MOSQUITTO = shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
 
 
-def wait_until(ready, what):
-    deadline = time.monotonic() + PATIENCE_S
+def wait_until(ready, what, patience_s=PATIENCE_S):
+    deadline = time.monotonic() + patience_s
     while not (result := ready()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
@@ -87,7 +87,9 @@ class Listener:
         self._client.disconnect()
         self._client.loop_stop()
 
-    def publish(self, topic, payload, retain=False):
+    def publish(self, topic, payload, retain=False, times=1):
+        for _ in range(times - 1):
+            self._client.publish(topic, payload, retain=retain)
         self._client.publish(topic, payload, qos=1, retain=retain).wait_for_publish(PATIENCE_S)
 
     def payloads(self, topic):

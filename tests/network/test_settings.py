@@ -66,7 +66,7 @@ def test_an_authority_is_read_however_it_was_saved(tmp_path):
     assert read(authority)["port"] == 8883
     windows = b"\xef\xbb\xbf" + authority.replace(b"\n", b"\r\n")
     for data in (windows, b"subject=authority\n" + authority, ssl.PEM_cert_to_DER_cert(authority.decode())):
-        assert read(data) == read(authority)
+        assert read(data)["authority"] == read(authority)["authority"]
     for data, complaint in ((authority + certificate, "2 certificates"), (key, "no cert"), (b"", "no cert")):
         with pytest.raises(RidgelatchError, match=complaint):
             read(data)

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from device.door.wiegand import frame
+from host.doors.network_settings import check_wiegand
+from tests.network.doors import member
 from tests.pico.parts import needs_pico
 from tests.pico.pico import Pico
 
@@ -58,3 +60,12 @@ def test_pulses_on_a_pico_keep_time_while_flash_is_written(bits, inverted):
     intervals = [later.at - earlier.at for (earlier, _), (later, _) in pairwise(pulses)]
     assert intervals.pop(bits - 1) > 60
     assert intervals == pytest.approx([2.0] * len(intervals), abs=0.001)
+
+
+def test_a_door_sends_the_card_of_whoever_it_admits(broker, start_door):
+    door = start_door(broker.table(), wiegand=check_wiegand({"d0": D0, "d1": D1, "facility": 90}))
+    door.hold(member(1, name="Ada", card=324), member(2, name="Ben"))
+    assert [door.rule_on(finger) for finger in (3, 2, 1)] == ["no_match", "granted", "granted"]
+    door.board.sync()
+    sent = "".join(str(pin - D0) for pin, level in door.board.history if pin in (D0, D1) and not level)
+    assert sent == f"{frame(26, 90, 324):026b}"

@@ -1,0 +1,81 @@
+"""The networked firmware on the emulated Pico, with a Pico W's heap: its peak, and its longest delay."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from host.doors.client import DoorClient
+from host.doors.flashing import flash
+from host.doors.mqtt import MqttTransport
+from host.doors.network_settings import check_network
+from host.doors.roster import Roster
+from host.simulation.fingers import impression
+from tests.door.rig import finger
+from tests.hil.bench import KEY, OWNER, STRIKE, enrolled
+from tests.network.broker import Broker, Listener, wait_until
+from tests.network.certificates import issue
+from tests.network.pico_door import THREAD_PIN, networked_pico
+from tests.pico.door import stored
+
+PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 200_400
+FINGERS = 200
+PATIENCE_S = 180
+FLOOD_SIZES = (0, 50, 2034, 2034, 5000)
+FLOOD_ROUNDS = 6
+
+
+def measure():
+    plain, secure = run(uses_tls=False), run(uses_tls=True)
+    return {f"pico_network_{key}": value for key, value in plain.items()} | {
+        f"pico_tls_{key}": value for key, value in secure.items()
+    }
+
+
+def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES):
+    """Connect, announce, take a flood, a change of roster and a touch, and report the entry."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        authority, *certificate_and_key = issue(folder)
+        with Broker(folder, *certificate_and_key) as broker, Listener(broker) as listener:
+            secure = {"port": broker.tls_port, "ca_file": str(authority)} if uses_tls else {}
+            network = check_network(broker.table(remote_unlock=True, **secure), folder, "front")
+            others = [finger(number) for number in range(OWNER + 1, FINGERS + 1)]
+            with networked_pico(network, stored(Roster(others, 1)), ballast_bytes) as pico:
+                figures = _exercise(pico, listener, network, Roster([enrolled(OWNER), *others], 2))
+                return figures | {"peak_heap_bytes": pico.peak_heap_bytes - ballast_bytes}
+
+
+def _exercise(pico, listener, network, roster):
+    topic = network["topic"]
+
+    def wait_for_event(kind):
+        def heard():
+            return any(event["event_type"] == kind for event in listener.objects(topic + "/event"))
+
+        wait_until(heard, kind, PATIENCE_S)
+
+    wait_for_event("boot")
+    with MqttTransport(network, "front") as transport:
+        client = DoorClient(transport, KEY, patience_s=PATIENCE_S)
+        wait_until(lambda: client.status().sensor_ok, "the sensor", PATIENCE_S)
+        flood_began = pico.now
+        for size in FLOOD_SIZES * FLOOD_ROUNDS:
+            listener.publish(topic + "/link/request", bytes(size))
+            listener.publish("homeassistant/status", "online")
+        client.status()
+        feeds = [at for at in pico.feeds if at > flood_began]
+        flash(client, roster)
+    pico.sensor.queue([impression(OWNER, 10, degrees=0, shift=(0, 0))])
+    wait_for_event("granted")
+    assert any(edge.pin == STRIKE and edge.level for edge in pico.edges) and not pico.resets
+    figures = {
+        "flood_delay_ms": max(later - earlier for earlier, later in pairwise(feeds)),
+    }
+    if handshake := [edge.at for edge in pico.edges if edge.pin == THREAD_PIN]:
+        figures["handshake_ms"] = handshake[-1] - handshake[-2]
+    return figures
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure()))
