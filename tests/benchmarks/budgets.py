@@ -11,7 +11,6 @@ AT_MOST = {
     "pico_unlock_ms_r307_character_file": 400,
     "pico_unlock_ms_as608_character_file": 400,
     "pico_unlock_ms_module_f": 800,
-    "pico_unlock_ms_id809": 800,
     "template_bytes": 2048,
     "fleet_remove_s_20": 5,
 }

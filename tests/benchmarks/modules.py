@@ -3,9 +3,8 @@
 from functools import partial
 from statistics import median
 
-from device.matching.calibration import threshold
-
 from device.extraction.verdict import USABLE
+from device.matching.calibration import threshold
 from host.prints import engine
 from host.sensors.desk import Desk
 from host.simulation.sensors.ef01 import EXTRACTION_S
@@ -63,4 +62,7 @@ def _admit(route, files, images):
         touches = [door.touch(image) for image in images]
         assert all(touch.admitted for touch in touches), f"{route}: the Pico refused what the host admits"
         elapsed_ms = median(touch.answered_at - touch.captured_at for touch in touches)
-        return health(door, touches) | {f"pico_unlock_ms_{route}": elapsed_ms - is_fast * EXTRACTION_S * 1000}
+        return health(door, touches) | {
+            f"pico_unlock_ms_{route}": elapsed_ms - is_fast * EXTRACTION_S * 1000,
+            f"pico_baud_{route}": door.bursts[-1].baud,
+        }

@@ -19,13 +19,13 @@ BUDGETS = {
     "template_bytes": "One finger's template",
 }
 ROUTES = {
-    "r307": "R307, 256×288 image | 115200",
-    "r307_character_file": "R307, character file | 115200",
-    "as608_character_file": "AS608, character file | 115200",
-    "r503": "R503, 192×192 image | 115200",
-    "module_f": "Module F, 192×192 image | 921600",
-    "id809": "ID809, 160×160 image | 921600",
-    "gt521": "GT-521F, 202×258 image | 115200",
+    "r307": "R307, 256×288 image",
+    "r307_character_file": "R307, character file",
+    "as608_character_file": "AS608, character file",
+    "r503": "R503, 192×192 image",
+    "module_f": "Module F, 192×192 image",
+    "id809": "ID809, 160×160 image",
+    "gt521": "GT-521F, 202×258 image",
 }
 
 
@@ -69,7 +69,8 @@ def _stages(figures):
 def _modules(figures):
     yield "Module", "Baud", "Capture to strike, ms", "Budget"
     for route, label in ROUTES.items():
-        yield label, f"{figures[f'pico_unlock_ms_{route}']:,.0f}", _limit(f"pico_unlock_ms_{route}")
+        key = f"pico_unlock_ms_{route}"
+        yield label, str(figures[f"pico_baud_{route}"]), f"{figures[key]:,.0f}", _limit(key)
 
 
 def _peers(figures):

@@ -36,8 +36,8 @@ EXTRACT = """
 """
 
 LOCATE = """
-    import json, machine, sys
-    found = [(id(getattr(sys.modules[module], name)), module) for module, name in {} if module in sys.modules]
+    import json, machine
+    found = [(id(getattr(__import__(module, None, None, [name]), name)), module) for module, name in {}]
     print(json.dumps([(machine.mem32[function + {}], module) for function, module in found]))
 """
 
