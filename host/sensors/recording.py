@@ -111,7 +111,9 @@ def _read(path: Path) -> list[Exchange]:
     exchanges: list[Exchange] = []
     baud = 0
     try:
-        header, *events = (json.loads(line) for line in path.read_bytes().splitlines() if line.strip())
+        saved = path.read_bytes()
+        lines = saved.decode(json.detect_encoding(saved)).splitlines()
+        header, *events = (json.loads(line) for line in lines if line.strip())
         if header != HEADER:
             raise ValueError("another format or version")
         for event in events:
