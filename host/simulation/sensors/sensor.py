@@ -6,13 +6,14 @@ Bytes and the time go in, and timed bytes come out. Times are seconds on any clo
 import random
 import threading
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from host.simulation.sensors.ef01 import Ef01
 from host.simulation.sensors.faults import Fault
 from host.simulation.sensors.models import MODELS
 from host.simulation.sensors.module import Model, Reply
-from host.simulation.sensors.platen import Platen
+from host.simulation.sensors.platen import Image, Platen
 
 BITS_PER_BYTE = 10
 BAUD_TOLERANCE = 0.03
@@ -46,7 +47,6 @@ class SimulatedSensor:
         self.pace = pace
         self.faults: set[Fault] = set()
         self.platen = Platen(self.faults, seed)
-        self.press, self.lift, self.queue = self.platen.press, self.platen.lift, self.platen.queue
         self.module = self.model.kind(self.model, self.platen)
         self.bursts: deque[Burst] = deque()
         self.captured_at: list[float] = []  # when each capture ended
@@ -55,6 +55,18 @@ class SimulatedSensor:
         self._replies = 0
         self._random = random.Random(seed)
         self._lock = threading.RLock()
+
+    def press(self, image: Image) -> None:
+        with self._lock:
+            self.platen.press(image)
+
+    def lift(self) -> None:
+        with self._lock:
+            self.platen.lift()
+
+    def queue(self, images: Iterable[Image]) -> None:
+        with self._lock:
+            self.platen.queue(images)
 
     def write(self, data: bytes, baud: int, now: float) -> None:
         """The host starts sending `data`."""
