@@ -21,6 +21,7 @@ class Recognizer:
 
     def __init__(self) -> None:
         memory = bytearray(WORKING_BYTES)
+        self.spare = memoryview(memory)  # see device.spare
         self.probe = bytearray(TEMPLATE_BYTES)
         self.probe[VERDICT_AT] = BLANK
         self.extractor = Extractor(Arena(memory), self.probe)

@@ -9,7 +9,6 @@ from array import array
 from typing import Any
 
 import machine
-import rp2
 
 from sensor_drivers.viper import const, micropython, ptr8
 
@@ -45,6 +44,8 @@ class DmaUart:
     """Call `deinit` before dropping it, or the channels go on writing to freed memory."""
 
     def __init__(self, number: int, tx: machine.Pin, rx: machine.Pin) -> None:
+        import rp2  # not kept, so that its heap can be freed
+
         self.ring = bytearray(RING_BYTES)
         self.uart = machine.UART(
             number, tx=tx, rx=rx, rxbuf=SMALLEST_BUFFER_BYTES, txbuf=SMALLEST_BUFFER_BYTES

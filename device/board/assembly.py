@@ -13,6 +13,7 @@ from device.board.pins import Output
 from device.board.usb import Usb
 from device.door.clock import Clock
 from device.door.service import Door
+from device.spare import LINE_AT
 from sensor_drivers.reader import Reader
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
@@ -38,11 +39,12 @@ def assemble(
     door = Door(settings, Panel(settings, strike, feed_watchdog), _clock(settings))
     reader = _reader(settings, uart, door.idle)
     door.start(recognizer, reader, os.statvfs(".")[2], aes)
-    usb = Usb(sys.stdin.buffer, sys.stdout.buffer)
+    usb = Usb(sys.stdin.buffer, sys.stdout.buffer, recognizer.spare[LINE_AT:])
     if settings["wiegand"]:
         from device.door.wiegand import Wiegand
 
         door.send_card = Wiegand(settings["wiegand"]).send
+    sys.modules.pop("rp2", None)  # its PIO assembler takes heap, and has done its work
     network = None
     if settings["network"]:
         try:

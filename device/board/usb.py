@@ -14,27 +14,28 @@ USB_PACKET_BYTES = const(64)
 WRITE_PATIENCE_MS = const(10)
 WRITE_TRIES = const(50)
 NEWLINE = const(10)
+LINE_PIECE_BYTES = const(256)  # a line is decoded in place, this much at a time
 
 
 class Usb:
-    def __init__(self, source: Any, sink: Any) -> None:
+    def __init__(self, source: Any, sink: Any, line: memoryview) -> None:
+        """`line` is borrowed memory. A touch spoils a half-received message, and the host sends it again."""
         self.source = source
         self.sink = sink
         self.readable = select.poll()
         self.readable.register(source, select.POLLIN)
         self.writable = select.poll()
         self.writable.register(sink, select.POLLOUT)
-        self.line = bytearray()  # takes heap only while a line is arriving
+        self.line = line
         self.byte = bytearray(1)
         self.length = MAX_LINE_BYTES + 1  # more than a line holds, until a mark starts one
 
-    def serve(self, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> bool:
+    def serve(self, handle: Callable[[memoryview], bytes], idle: Callable[[], None]) -> bool:
         """Take up to a line of what has arrived, and answer it. Returns whether more may be waiting."""
         # The port cannot say how much is waiting, and a read waits for all that it asks: so byte by byte.
         poll, read, byte = self.readable.poll, self.source.readinto, self.byte
         if not poll(0):
             return False
-        self.line = self.line or bytearray(MAX_LINE_BYTES)
         length, mark = self.length, LINE_MARK[0]
         for count in range(MAX_LINE_BYTES + 2):
             is_ready = poll(0)
@@ -59,14 +60,17 @@ class Usb:
         self.length = length
         return True
 
-    def _answer(self, length: int, handle: Callable[[bytes], bytes], idle: Callable[[], None]) -> None:
+    def _answer(self, length: int, handle: Callable[[memoryview], bytes], idle: Callable[[], None]) -> None:
+        size = 0
         try:
-            message = a2b_base64(memoryview(self.line)[:length])  # type: ignore[arg-type]
+            for start in range(0, length, LINE_PIECE_BYTES):
+                piece = a2b_base64(bytes(self.line[start : min(start + LINE_PIECE_BYTES, length)]))
+                self.line[size : size + len(piece)] = piece
+                size += len(piece)
         except ValueError:
             return
-        self.line = bytearray()
         idle()
-        reply = LINE_MARK + b2a_base64(handle(message))
+        reply = LINE_MARK + b2a_base64(handle(self.line[:size]))
         start = 0
         tries = WRITE_TRIES
         while start < len(reply) and tries:

@@ -51,7 +51,7 @@ class Door:
         self.idled_at = ticks_ms()
 
     def start(self, recognizer: "Recognizer", reader: "Reader", blocks: int, aes: "Aes") -> None:
-        self.store = Store(self.log.root, blocks, self.idle)
+        self.store = Store(self.log.root, blocks, self.idle, recognizer.spare)
         self.touches = Touches(self, recognizer, reader)
         self.operations = Operations(self)
         seal = Seal(unhexlify(self.settings["key"]), aes)

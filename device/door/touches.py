@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from device.door.access import ruling
 from device.door.events import DURESS, ENROLMENT_SCAN, GRANTED, NO_MATCH, REPEATED_SCAN
 from device.extraction.verdict import BLANK, USABLE
+from device.link.messages import PAGE_BYTES
 from device.matching.template import FROM_MODULE
+from device.spare import CAPTURE_BYTES, CAPTURES_AT
 from device.storage.layout import ENTRY_HEAD
 from sensor_drivers.sensor import DENIED, LOCKED_OUT, MAX_MINUTIAE, POINT_FIELDS, READY, TRY_AGAIN
 from sensor_drivers.sensor import GRANTED as WELCOME
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
     from sensor_drivers.reader import Reader
 
 MAX_ENROLMENT_WAIT_S = const(120)
-# How long a print waits in memory for the host to fetch it.
-ENROLMENT_KEEP_S = const(30)
+# How long a print waits for the host to fetch it. The sensor rests meanwhile, lest a touch overwrite it.
+ENROLMENT_KEEP_S = const(10)
 
 
 class Touches:
@@ -37,15 +39,15 @@ class Touches:
         self.score = 0
         self.has_image_left = self.is_enrolling = self.wants_minutiae = False
         self.enrolment_ends_s = 0
-        self.captures: list[bytes] = []
+        self.captured_bytes = 0  # waiting for the host in the recognizer's spare memory
 
     def poll(self) -> None:
         door, reader = self.door, self.reader
         if door.guard.locked_out != (reader.signal == LOCKED_OUT):
             reader.show(LOCKED_OUT if door.guard.locked_out else READY)
-        if (self.is_enrolling or self.captures) and door.clock.uptime_s >= self.enrolment_ends_s:
+        if (self.is_enrolling or self.captured_bytes) and door.clock.uptime_s >= self.enrolment_ends_s:
             self.enrol(0, False)
-        if not reader.poll():
+        if self.captured_bytes or not reader.poll():
             return
         if self.is_enrolling:
             self._capture()
@@ -65,11 +67,13 @@ class Touches:
         self.is_enrolling = wait_s > 0
         self.wants_minutiae = wants_minutiae
         self.enrolment_ends_s = self.door.clock.uptime_s + min(wait_s, MAX_ENROLMENT_WAIT_S)
-        self.captures = []
+        self.captured_bytes = 0
 
-    def hand_over(self, index: int) -> bytes:
-        """How many prints the touch gave, then one of them: its verdict and its record."""
-        return bytes((len(self.captures),)) + b"".join(self.captures[index : index + 1])
+    def hand_over(self, offset: int) -> bytes:
+        """The size of the touch's prints, each a verdict and a record, then a page of them."""
+        end = min(offset + PAGE_BYTES, self.captured_bytes)
+        page = self.recognizer.spare[CAPTURES_AT + offset : CAPTURES_AT + end]
+        return struct.pack("<H", self.captured_bytes) + bytes(page)
 
     def begin_image(self, width: int, height: int, bits: int, dpi: int) -> None:
         self.scan = 0
@@ -155,11 +159,19 @@ class Touches:
             return
         door = self.door
         door.log.note(ENROLMENT_SCAN, 0, 0, self.scan)
-        captures = [bytes((verdict,)) + self.recognizer.export()]
+        recognizer = self.recognizer
+        first = bytes(recognizer.export())
         door.idle()
-        if self.wants_minutiae and self._read_minutiae(None) == USABLE:
-            captures.append(bytes((USABLE,)) + self.recognizer.export())
+        second = recognizer.export() if self.wants_minutiae and self._read_minutiae(None) == USABLE else None
+        self._keep(verdict, first)
+        if second:
+            self._keep(USABLE, second)
         self.is_enrolling = False
         self.enrolment_ends_s = door.clock.uptime_s + ENROLMENT_KEEP_S
-        self.captures = captures
         door.signal(READY if verdict == USABLE else TRY_AGAIN)
+
+    def _keep(self, verdict: int, record: bytes | bytearray) -> None:
+        spare, at = self.recognizer.spare, CAPTURES_AT + self.captured_bytes
+        spare[at] = verdict
+        spare[at + 1 : at + CAPTURE_BYTES] = record
+        self.captured_bytes += CAPTURE_BYTES

@@ -5,6 +5,8 @@ from sensor_drivers.viper import const
 LINK_VERSION = const(1)
 MAX_MESSAGE_BYTES = const(2048)
 MAX_BODY_BYTES = const(1984)
+# Sealing an answer takes four times its size in heap, so long ones come in pages.
+PAGE_BYTES = const(512)
 
 # The second byte of a message.
 TO_DOOR = const(1)
@@ -48,7 +50,6 @@ LISTED_SLOT = const("<HII8s")  # slot, person, the entry's CRC-32, the start of 
 LISTED_SLOT_BYTES = const(18)
 TEMPLATE_MARK_BYTES = const(8)
 EVENTS_HEAD = const("<8sII")  # the log's name, the number of the first record here, the next event's number
-EVENTS_PER_REPLY = const(120)
 
 # A serial line holds this mark and one message in base64, which never contains Ctrl-C.
 LINE_MARK = const(b"~")

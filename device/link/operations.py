@@ -16,7 +16,6 @@ from device.link.messages import (
     DOOR_OPEN,
     ERASING,
     EVENTS_HEAD,
-    EVENTS_PER_REPLY,
     FLASH_FAULT,
     GET_CAPTURE,
     GET_EVENTS,
@@ -25,8 +24,8 @@ from device.link.messages import (
     LIST_SLOTS,
     LISTED_SLOT,
     LISTED_SLOT_BYTES,
-    MAX_BODY_BYTES,
     OLDER_ROSTER,
+    PAGE_BYTES,
     PUT_ENTRIES,
     PUT_TEMPLATE,
     SENSOR_OK,
@@ -37,10 +36,10 @@ from device.link.messages import (
     TEMPLATE_MARK_BYTES,
     UNLOCKED,
 )
-from device.matching.template import TEMPLATE_BYTES
 from device.storage.erasure import erase
 from device.storage.files import open_if_present
 from device.storage.layout import ENTRY_BYTES, HEADER_BYTES, HEADER_HEAD, INDEX_FILE, UNERASED_FILE
+from device.storage.log import RECORD_BYTES
 from device.storage.store import person_of
 from device.storage.update import Update
 from sensor_drivers.viper import const
@@ -107,7 +106,8 @@ class Operations:
             log = door.log
             log.flush(door.idle)
             start = max(_number(body[8:12]), log.first) if body[:8] == log.name else log.first
-            return struct.pack(EVENTS_HEAD, log.name, start, log.next) + log.records(start, EVENTS_PER_REPLY)
+            records = log.records(start, PAGE_BYTES // RECORD_BYTES)
+            return struct.pack(EVENTS_HEAD, log.name, start, log.next) + records
         if operation == GET_CAPTURE:
             return door.touches.hand_over(_number(body))
         if operation == START_CAPTURE:
@@ -188,9 +188,9 @@ class Operations:
     def _list(self, start: int) -> bytes:
         """Describe fingers from what is really on flash, so that the host also mends what has rotted."""
         store = self.door.store
-        stop = min(start + MAX_BODY_BYTES // LISTED_SLOT_BYTES, store.count)
+        stop = min(start + PAGE_BYTES // LISTED_SLOT_BYTES, store.count)
         listed = bytearray()
-        template = bytearray(TEMPLATE_BYTES)
+        template = store.template
         if start < stop:
             with open(store.root + INDEX_FILE, "rb") as file:
                 for index in range(start, stop):

@@ -41,19 +41,19 @@ def _blank_free_slots(store: Store, number: int) -> None:
     if len(free) == PACK_SLOTS:
         remove_if_present(path)
         return
-    blank = bytes(TEMPLATE_BYTES)
-    template = bytearray(blank)
+    template = store.template
     stale = False
     for place in free:
         store.read_slot(first + place, template)
-        stale |= template != blank
+        stale |= template != bytes(TEMPLATE_BYTES)
         store.idle()
     store.close()
     if stale:
+        template[:] = bytes(TEMPLATE_BYTES)
         patcher = Patcher(path, store.root + SCRATCH_FILE, store.idle)
         try:
             for place in free:
-                patcher.patch(place * TEMPLATE_BYTES, blank)
+                patcher.patch(place * TEMPLATE_BYTES, template)
             patcher.replace(path, PACK_BYTES)
         finally:
             patcher.abandon()
@@ -65,14 +65,13 @@ def _overwrite_free_blocks(store: Store) -> Generator[None, None, bool]:
     remove_if_present(path)
     yield
     room = min(os.statvfs(store.root + ".")[3], store.blocks) * BLOCK_PAYLOAD_BYTES
-    zeros = bytes(PIECE_BYTES)
     written = 0
     yield
     try:
         with open(path, "wb") as file:
             store.idle()
             while written < store.blocks * BLOCK_BYTES:
-                written += file.write(zeros)
+                written += file.write(bytes(PIECE_BYTES))
                 store.idle()
                 if written % BLOCK_BYTES == 0 and written < room - LAST_BLOCKS * BLOCK_BYTES:
                     yield

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from sensor_drivers.viper import const
 
 # Less than a block, so that one write erases at most once before the door is served again.
-PIECE_BYTES = const(1024)
+PIECE_BYTES = const(512)
 
 # ENOSPC, which MicroPython's errno does not name. littlefs also reports it when its map of free blocks is
 # stale, but never twice running.

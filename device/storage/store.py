@@ -31,11 +31,13 @@ def person_of(entry: bytes) -> int:
 
 
 class Store:
-    def __init__(self, root: str, blocks: int, idle: Callable[[], None]) -> None:
+    def __init__(self, root: str, blocks: int, idle: Callable[[], None], spare: memoryview) -> None:
+        """`spare` is borrowed memory, whose contents need last no longer than a call."""
         make_folder(root + ROSTER_FOLDER)
         self.root = root
         self.blocks = blocks
         self.idle = idle
+        self.template = spare[:TEMPLATE_BYTES]
         self.slot_count = slot_count(blocks)
         self.slots = array("H", range(MAX_SLOTS))  # the first `count` are those in use, rising
         self.pack: BinaryIO | None = None
@@ -52,7 +54,8 @@ class Store:
         if file:
             with file:
                 self._read_index(file)
-        template = bytearray(TEMPLATE_BYTES)
+        del file  # even closed, it holds a cache
+        template = self.template
         for index in range(self.count):
             self.read(index, template)
             if not is_sound(template):
@@ -64,11 +67,11 @@ class Store:
         if self.count:
             self.threshold = threshold(self.count, struct.unpack_from(HEADER_HEAD, self.header)[2])
 
-    def read(self, index: int, buffer: bytearray) -> None:
+    def read(self, index: int, buffer: memoryview) -> None:
         """Fill `buffer` with a finger's template. The pack stays open for the next one, until `close`."""
         self.read_slot(self.slots[index], buffer)
 
-    def read_slot(self, slot: int, buffer: bytearray) -> None:
+    def read_slot(self, slot: int, buffer: memoryview) -> None:
         if slot // PACK_SLOTS != self.pack_number:
             self.close()
             self.pack = open_if_present(self.root + PACK_FILE % (slot // PACK_SLOTS))

@@ -42,7 +42,7 @@ class Update:
         store = self.store
         if self.index or slot >= store.slot_count or store.in_use(slot):
             raise ValueError
-        if not is_sound(template):  # type: ignore[arg-type]
+        if not is_sound(template):
             raise ValueError
         number = slot // PACK_SLOTS
         if not self.pack or number != self.pack_number:
@@ -70,6 +70,7 @@ class Update:
         with open(path, "ab") as file:
             file.write(struct.pack("<I", check))
             store.idle()
+        del file  # even closed, it holds a cache
         store.idle()
         os.rename(path, store.root + INDEX_FILE)
         store.idle()
@@ -82,7 +83,7 @@ class Update:
 
     def _verify(self, path: str, slots: int, proof: memoryview) -> int:
         """Returns the CRC-32 of the index."""
-        store, template = self.store, bytearray(TEMPLATE_BYTES)
+        store, template = self.store, self.store.template
         with open(path, "rb") as file:
             header = file.read(HEADER_BYTES)
             check: int = crc32(header)

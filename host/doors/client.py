@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from device.door.events import NAMES, NO_MATCH
 from device.link import messages
+from device.matching.template import TEMPLATE_BYTES
 from device.storage.layout import PACK_SLOTS
 from device.storage.log import RECORD
 from host.doors.link import PATIENCE_S, Link
@@ -14,6 +15,7 @@ from host.doors.transport import Transport
 from host.errors import RidgelatchError
 
 CAPTURE_POLL_S = 0.2
+CAPTURE = struct.Struct(f"B{TEMPLATE_BYTES}s")
 HUNDREDTHS = 100
 
 
@@ -118,7 +120,7 @@ class DoorClient:
         while True:
             page = self.link.request(messages.LIST_SLOTS, struct.pack("<H", len(held)))
             held += map(HeldSlot._make, struct.iter_unpack(messages.LISTED_SLOT, page))
-            if len(page) + messages.LISTED_SLOT_BYTES <= messages.MAX_BODY_BYTES:
+            if len(page) + messages.LISTED_SLOT_BYTES <= messages.PAGE_BYTES:
                 return held
 
     def people(self) -> set[int]:
@@ -148,15 +150,25 @@ class DoorClient:
         """The next touch: the print from its image and, if asked and able, the module's own."""
         self.link.request(messages.START_CAPTURE, struct.pack("<H?", int(timeout_s), module_too))
         deadline = time.monotonic() + timeout_s
-        while not (first := self.link.request(messages.GET_CAPTURE, b"\0"))[0]:
+        while not (captures := self._fetch_captures()):
             if time.monotonic() >= deadline:
                 raise RidgelatchError(
                     f"nobody touched the sensor of door {self.name} in {timeout_s} s: try again"
                 )
             time.sleep(CAPTURE_POLL_S)
-        pages = [first, *(self.link.request(messages.GET_CAPTURE, bytes([n])) for n in range(1, first[0]))]
         self.link.request(messages.START_CAPTURE, bytes(2))
-        return [Capture(page[1], page[2:]) for page in pages if page[0]]
+        return captures
+
+    def _fetch_captures(self) -> list[Capture]:
+        received = b""
+        while True:
+            page = self.link.request(messages.GET_CAPTURE, struct.pack("<H", len(received)))
+            size = int.from_bytes(page[:2], "little")
+            if received and not size:
+                raise RidgelatchError(f"door {self.name} dropped the scan before it was fetched: try again")
+            received += page[2:]
+            if len(received) >= size:
+                return [Capture._make(fields) for fields in CAPTURE.iter_unpack(received)]
 
 
 def _event(sequence: int, kind: int, is_known: int, score: int, moment: int, person: int) -> Event:

@@ -1,9 +1,9 @@
-"""Join firmware modules that are always loaded together, since each costs the board about 300 bytes of heap."""
+"""Join firmware modules that are always loaded together, since each costs about 300 bytes of heap."""
 
 import ast
 
-# Each root takes in the `device` modules that it imports at its top, unless an earlier root has them.
-ROOTS = ("device.main", "device.recognizer", "device.board.assembly")
+# Each root takes in its package's modules that it imports at its top, unless an earlier root has them.
+ROOTS = ("device.main", "device.recognizer", "device.board.assembly", "sensor_drivers.reader")
 
 
 def join(modules: dict[str, str]) -> dict[str, str]:
@@ -33,7 +33,7 @@ def _gather(
     name: str, root: str, trees: dict[str, ast.Module], root_of: dict[str, str], parts: list[str]
 ) -> None:
     """List a module after those that it needs."""
-    if name in trees and name.startswith("device.") and name not in root_of:
+    if name in trees and name.split(".")[0] == root.split(".")[0] and name not in root_of:
         root_of[name] = root
         for node in trees[name].body:
             if isinstance(node, ast.ImportFrom) and node.module:

@@ -43,9 +43,8 @@ class Bundle:
         at = index.find(start + b" ")
         if at >= 0:
             at += len(start) + 1
-            return (0x8000, int(index[at : at + NUMBER_DIGITS])) + (
-                0,
-            ) * 8  # a file, whose inode is its offset
+            offset = int(index[at : at + NUMBER_DIGITS])
+            return (0x8000, offset) + (0,) * 8  # a file, whose inode is its offset
         if start + b"/" in index:
             return (0x4000,) + (0,) * 9
         raise OSError(2)
@@ -53,7 +52,7 @@ class Bundle:
     def open(self, name: str, mode: str) -> BinaryIO:
         offset = self.stat(name)[1]
         gc.collect()  # or each module lands beyond the last one's litter, and no big buffer fits
-        file = open(self.path, "rb")
+        file: BinaryIO = open(self.path, "rb")
         file.seek(offset)
         return file
 
@@ -61,7 +60,7 @@ class Bundle:
 def read(name: str) -> str:
     try:
         with open(name) as file:
-            return file.read()
+            return str(file.read())
     except OSError:
         return ""
 
@@ -76,6 +75,7 @@ def launch() -> None:
     import machine
     import vfs
 
+    globals().pop("rp2", None)  # left by MicroPython's own start-up, and would pin the module in the heap
     trial = read(TRIAL)
     if trial:
         os.remove(TRIAL)

@@ -14,17 +14,21 @@ OPTIONS = {"clock_sda_pin": 4, "clock_scl_pin": 5, "touch_pin": 2, "power_pin": 
 def owner_at_work(fingers=MOST_FINGERS):
     """Prepares a run on the host, and returns it."""
     templates = [member.template for member in prints.members(fingers)]
-    before, after = prints.roster(templates[:-2]), prints.roster(templates, revision=2)
-    after.fingers.pop(0)
-    return partial(_work, stored(before), after, prints.strangers(2))
+    before, *later = [
+        prints.roster(templates[:count], count) for count in (fingers - 3, fingers - 2, fingers)
+    ]
+    for roster in later:
+        roster.fingers.pop(0)
+    return partial(_work, stored(before), later, prints.strangers(2))
 
 
-def _work(files, roster, images):
+def _work(files, rosters, images):
     with PicoDoor(files, wiegand=check_wiegand({"d0": 6, "d1": 7}), **OPTIONS) as door:
         touch = door.touch(images[0])
         with door.client() as client:
-            assert flash(client, roster).sent == 2
-            assert client.events(None, 0).events
+            assert flash(client, rosters[0]).sent == 1
             door.sensor.press(images[1])
             assert len(client.capture(module_too=True, timeout_s=LINK_PATIENCE_S)) == 2
+            assert flash(client, rosters[1]).sent == 2  # with the character file's decoder loaded as well
+            assert client.events(None, 0).events
         return health(door, [touch])

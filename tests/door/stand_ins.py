@@ -5,6 +5,7 @@ from device.door.clock import Clock
 from device.extraction.verdict import USABLE
 from device.matching.template import TEMPLATE_BYTES
 from device.settings import DEFAULTS
+from device.spare import SPARE_BYTES
 from sensor_drivers.ticks import ticks_add
 
 KEY = bytes(range(32))
@@ -81,11 +82,13 @@ class ExactRecognizer:
 
     def __init__(self):
         self.buffer = bytearray(TEMPLATE_BYTES)
+        self.spare = memoryview(bytearray(SPARE_BYTES))
 
     def begin_image(self, *size):
         pass
 
     def feed(self, data, count):
+        self.spare[:] = bytes(SPARE_BYTES)  # as the real one would spoil it
         self.verdict, self.probe = data[0], data[1 : 1 + TEMPLATE_BYTES]
 
     def finish_image(self):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from device.link.messages import LISTED_SLOT_BYTES, PAGE_BYTES
 from device.storage.layout import PACK_SLOTS, RESERVED_BLOCKS
 from host.doors.flashing import Flashed, flash
 from host.doors.roster import Finger, Roster, Rule
@@ -19,7 +20,8 @@ def test_only_what_changed_is_sent(rig):
     fingers = [finger(number, duress=number == 9) for number in range(1, 202) if number != 50]
     rig.loop.sent.clear()
     assert rig.flash(Roster(fingers, 3)) == Flashed(sent=1, updated=1, removed=1, steps=1)
-    assert len(rig.loop.sent) <= 8
+    listing_pages = 200 // (PAGE_BYTES // LISTED_SLOT_BYTES) + 1
+    assert len(rig.loop.sent) - listing_pages <= 6
     assert rig.client.people() == set(range(1, 202)) - {50}
     assert rig.admits(201) and not rig.admits(50)
 

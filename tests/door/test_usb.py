@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from device.board.usb import Usb
-from device.link.messages import MAX_MESSAGE_BYTES
+from device.link.messages import MAX_LINE_BYTES, MAX_MESSAGE_BYTES
 from host.doors.transport import SerialTransport
 from host.errors import RidgelatchError
 
@@ -30,10 +30,10 @@ def test_a_message_gets_through_after_any_noise_in_any_pieces(noise, message, pi
     assert b"\3" not in line
     with ExitStack() as stack, mock.patch("device.board.usb.PACKET_GAP_MS", 0):
         (source, host_writes), (_, sink) = pipe(stack), pipe(stack)
-        usb, heard, stream = Usb(source, sink), [], noise + line
+        usb, heard, stream = Usb(source, sink, memoryview(bytearray(MAX_LINE_BYTES))), [], noise + line
         for start in range(0, len(stream), piece_bytes):
             host_writes.write(stream[start : start + piece_bytes])
-            while usb.serve(lambda request: heard.append(request) or b"", lambda: None):
+            while usb.serve(lambda request: heard.append(bytes(request)) or b"", lambda: None):
                 pass
     assert heard[-1] == message
 

@@ -44,7 +44,7 @@ def fill_log():
         bench.door.turn()
 
 def contents():
-    store = Store("", 212, int)
+    store = Store("", 212, int, memoryview(bytearray(TEMPLATE_BYTES)))
     assert not store.damaged
     marks, template = [], bytearray(TEMPLATE_BYTES)
     for index in range(store.count):
