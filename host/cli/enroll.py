@@ -69,6 +69,7 @@ def enroll(
     finger = enrolling.NewFinger(name, "", label, duress, replace)
     enrolling.free_label(site.people.find(name), finger)
     finger = finger._replace(consent=_consent(name, consent))
+    enrolling.warm_up(site)
     impressions = _from_files(images, dpi) if images else _from_sensor(site, door_name, port)
     templates = enrolling.make_templates(impressions, note)
     with site.change(erasing=replace):

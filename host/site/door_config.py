@@ -181,6 +181,11 @@ def _extensions(
                 f"[network] needs Wi-Fi, which a {board.title} lacks: remove it, or correct board."
             )
         settings["network"] = check_network(_table(document, "network"), folder, name)
+        if settings["network"]["authority"] and board.chip != "RP2350":
+            raise RidgelatchError(
+                f"[network] ca_file needs a Pico 2 W, not this {board.title}: remove it."
+                " The roster travels encrypted without it."
+            )
     if "wiegand" in document:
         if board.chip == "ESP32":
             raise RidgelatchError("[wiegand] needs a Pico's PIO, which an ESP32 lacks: remove it.")

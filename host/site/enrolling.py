@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from device.extraction.verdict import USABLE
 from device.matching.template import FROM_MODULE
 from host.errors import RidgelatchError
-from host.prints.engine import Print
+from host.prints.engine import BULK_TEMPLATES, Print, accelerate
 from host.prints.enrolment import already_enrolled, enrol
 from host.site.people import IMAGE, MODULE, Person, tidy_name
 from host.site.site import Site
@@ -35,6 +35,12 @@ class NewFinger(NamedTuple):
     label: str | None = None
     duress: bool = False
     replace: bool = False
+
+
+def warm_up(site: Site) -> None:
+    """A large roster will be searched with compiled kernels, so let them do the extraction too."""
+    if len(site.people.having(IMAGE)) > BULK_TEMPLATES:
+        accelerate()
 
 
 def at_desk(desk: "Desk") -> Iterator[Impression]:

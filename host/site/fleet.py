@@ -71,7 +71,7 @@ def flash_doors(
         status = client.status()
         roster = rosters.of(door, status.capacity)
         people = {finger.person for finger in roster.fingers}
-        held = people if status.digest == roster.digest else client.people()
+        held = door.people if status.digest == door.digest else client.people()
         with site.record():
             site.doors.seen(door, None, held | people, status.capacity)  # if cut short, it may hold either
         flashed = flash(client, roster, lambda done, total: progress(door.name, done, total))

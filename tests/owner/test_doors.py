@@ -151,7 +151,7 @@ def test_the_fast_path_is_switched_on_without_enrolling_again(owner, scans):
     with serve(SimulatedSensor(pace=0)) as port, open_desk(port) as desk:
         model = desk.sensor.model
     with running(owner, "front") as door:
-        enrol_at(owner, door, "Ada", 1)
+        assert enrol_at(owner, door, "Ada", 1)["fast_path"]
         owner("enroll", "Ben", *scans(2))
         assert sent(owner) == {"front": (2, 0, 0)}
     with running(owner, "front", f'fast_path = "{model} 0301"') as door:

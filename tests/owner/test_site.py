@@ -44,7 +44,8 @@ assert not {{"numpy", "numba", "PIL", "matplotlib", "rich", "paho"}} & sys.modul
 def test_commands_ask_for_init_and_init_never_overwrites(newcomer):
     assert "ridgelatch init" in newcomer.refused("list")
     assert "did you mean Europe/Berlin" in newcomer.refused("init", "--time-zone", "berlin")
-    newcomer("init", env={"TZ": "America/Chicago"})
+    init = [sys.executable, "-c", "from host.cli.main import main; main()", "init", "--site", "site"]
+    subprocess.run(init, env=os.environ | {"TZ": "America/Chicago"}, check=True, capture_output=True)
     assert "already a roster" in newcomer.refused("init")
     assert newcomer.json("settings")["time_zone"] == "America/Chicago"
 

@@ -9,6 +9,7 @@ from device.settings import DEFAULTS
 from host.errors import RidgelatchError
 from host.firmware.boards import BOARDS
 from host.site.door_config import TABLES, example, parse_config, read_config
+from tests.network.certificates import issue
 
 WIFI = '[network]\nwifi_name = "w"\nbroker = "127.0.0.1"\n'
 
@@ -102,6 +103,13 @@ def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
 def test_mistakes_are_named(parts, complaint):
     with pytest.raises(RidgelatchError, match=complaint):
         config(**parts)
+
+
+def test_tls_is_only_for_a_board_with_the_memory(tmp_path):
+    secure = f"{WIFI}ca_file = '{issue(tmp_path)[0]}'"
+    assert config("pico2_w", more=secure).settings["network"]["authority"]
+    with pytest.raises(RidgelatchError, match="ca_file needs a Pico 2 W"):
+        config("pico_w", more=secure)
 
 
 def test_a_file_from_notepad(tmp_path):
