@@ -3,7 +3,13 @@
 import ast
 
 # Each root takes in its package's modules that it imports at its top, unless an earlier root has them.
-ROOTS = ("device.main", "device.recognizer", "device.board.assembly", "sensor_drivers.reader")
+ROOTS = (
+    "device.main",
+    "device.recognizer",
+    "device.board.assembly",
+    "sensor_drivers.ticks",  # stays alone, since the simulated board replaces its clock
+    "sensor_drivers.reader",
+)
 
 
 def join(modules: dict[str, str]) -> dict[str, str]:

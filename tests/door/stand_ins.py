@@ -88,7 +88,6 @@ class ExactRecognizer:
         pass
 
     def feed(self, data, count):
-        self.spare[:] = bytes(SPARE_BYTES)  # as the real one would spoil it
         self.verdict, self.probe = data[0], data[1 : 1 + TEMPLATE_BYTES]
 
     def finish_image(self):
