@@ -2,6 +2,7 @@
 
 import sys
 from array import array
+from typing import Literal
 
 from sensor_drivers.viper import micropython, ptr8, ptr16, ptr32
 
@@ -26,9 +27,9 @@ class Arena:
         return _cast(self.bytes(4 * count), "i")
 
 
-def _cast(view: memoryview, code: str) -> memoryview:
+def _cast(view: memoryview, code: Literal["H", "i"]) -> memoryview:
     # MicroPython has no cast: there, only a kernel sees such a view as more than bytes.
-    return view if sys.implementation.name == "micropython" else view.cast(code)  # type: ignore[attr-defined]
+    return view if sys.implementation.name == "micropython" else view.cast(code)
 
 
 def halfwords(count: int) -> ptr16:

@@ -55,10 +55,12 @@ MIN_SIDE_PX = const(32)
 MIN_DPI = const(400)
 MAX_DPI = const(512)
 
-BLANK_CELLS = const(7)  # fewer clear cells are no finger
-MIN_CELLS = const(10)
-MIN_MINUTIAE = const(6)  # with fewer, not even the owner could reach a door's threshold
-MIN_CELLS_IF_CROWDED = const(20)  # speckle is full of minutiae and has few clear cells
+MIN_CELLS = const(6)  # fewer clear cells are no finger
+SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear cell
+# With fewer minutiae, or a sliver with few, not even the owner could reach a door's threshold.
+MIN_MINUTIAE = const(6)
+SLIVER_MINUTIAE = const(13)
+SLIVER_CELLS = const(45)
 
 
 @micropython.viper
@@ -212,13 +214,12 @@ class Extractor:
         discount_breaks(self._found, found, self._scale)
         minutiae = pack_best(self._found, template, found)
         clear_cells = store_field(self._sums, template, self._scale)
-        crowded = self._count > MAX_FOUND
         verdict = USABLE
-        if clear_cells < (MIN_CELLS_IF_CROWDED if crowded else BLANK_CELLS):
+        if clear_cells < MIN_CELLS or self._count > SPECKLE_MINUTIAE_PER_CELL * clear_cells:
             verdict = BLANK
-        elif crowded:
+        elif self._count > MAX_FOUND:
             verdict = SMUDGED
-        elif clear_cells < MIN_CELLS or minutiae < MIN_MINUTIAE:
+        elif minutiae < (SLIVER_MINUTIAE if clear_cells < SLIVER_CELLS else MIN_MINUTIAE):
             verdict = PARTIAL
         template[ORIGIN_AT] = FROM_IMAGE
         template[IMPRESSIONS_AT] = 1

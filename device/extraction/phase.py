@@ -32,6 +32,8 @@ USUAL_WAVE = const(WAVE_SCALE // 9)  # a period of 9 px
 MIN_WAVE = const(WAVE_SCALE // 14)
 MAX_WAVE = const(WAVE_SCALE * 2 // 11)
 TUNING_BITS = const(4)  # fraction bits of the wave that each column's filter is tuned to
+FOLLOW_BITS = const(16)  # on clean ridges the tuning closes a third of its gap at each band
+DRIFT_BITS = const(6)  # and on none it drifts back to the usual
 
 ACROSS_TAPS = const(4)  # each side, a quarter of a period apart
 # A cosine and a sine under a bell. Each sums to zero, so brightness does not leak in.
@@ -130,6 +132,6 @@ def measure_waves(nodes: ptr8, tuning: ptr16, waves: ptr16, sines: ptr16, row: i
         amplitude = nodes[AMPLITUDE + node]
         right = tuning[column + 1] if column + 1 < columns else tuned
         blurred = (left + tuned + right) // 3
-        blurred += (wave - blurred) * amplitude * amplitude >> 16
-        left = tuning[column] = blurred + ((USUAL_WAVE << TUNING_BITS) - blurred >> 6)
+        blurred += (wave - blurred) * amplitude * amplitude >> FOLLOW_BITS
+        left = tuning[column] = blurred + ((USUAL_WAVE << TUNING_BITS) - blurred >> DRIFT_BITS)
     return 0

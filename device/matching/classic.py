@@ -15,7 +15,7 @@ from device.matching.template import COUNT_AT, IS_CENTRE, POINT, unpack
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
 CLASSIC_LIMIT = const(5)  # a match is a total above this
-CLASSIC_RULES = bytes((1, 3, 0, 5, 0, 5, 3))  # types must agree; 3 px and 7 degrees at any distance
+CLASSIC_RULES = bytearray((1, 3, 0, 5, 0, 5, 3))  # types must agree; 3 px and 7 degrees at any distance
 
 
 @micropython.viper

@@ -54,7 +54,7 @@ DOUBTFUL_CLARITY = const(10 * MAX_CLARITY)
 def _unpaired(
     points: ptr16, other: ptr8, terms: ptr32, pairing: ptr16, sines: ptr16, point: int, end: int
 ) -> int:
-    """Weigh one print's unpaired points by the other's clarity where they land. Returns their number, in 256ths."""
+    """Count one print's unpaired points, in 256ths, by their quality and the other's clarity there."""
     source = REFERENCE_X if point else PROBE_X
     target = PROBE_X if point else REFERENCE_X
     cosine = sines[COSINE + pairing[ROTATION]] - BIAS

@@ -1,10 +1,10 @@
-"""Stage 1 as a look-up, and the vote that picks the short list.
+"""Stage 1 as a look-up.
 
 The index has a cell for each quantised feature vector. It holds a mask of the probe's centres that have a
 vector near it.
 """
 
-from device.geometry import ANGLE_MASK, BIAS, COSINE, SINE_BITS
+from device.geometry import ANGLE_MASK
 from device.matching.neighbourhoods import NEIGHBOURHOOD_BYTES, NO_NEIGHBOUR, TURNING, VECTOR_BYTES
 from device.matching.stages import (
     BEARING_ANGLE,
@@ -18,6 +18,7 @@ from device.matching.stages import (
     REFERENCE_CENTRE,
     TEST_CENTRE,
     TURNING_ANGLE,
+    UPRIGHT,
 )
 from device.matching.template import (
     ANGLE,
@@ -30,11 +31,8 @@ from device.matching.template import (
     NEIGHBOUR,
     POINT,
     REFERENCE_NEIGHBOURS,
-    SIDE_PX,
     STORED_VECTOR_BYTES,
     VECTORS,
-    X,
-    Y,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
@@ -49,13 +47,7 @@ MAX_CANDIDATES = const(256)  # bounds the time that a crowded print can take
 
 # Multiplying a lone bit by a de Bruijn sequence gives it a unique top five bits.
 DE_BRUIJN = const(0x077CB531)
-BIT_NUMBERS = bytes(sorted(range(32), key=lambda bit: DE_BRUIJN << bit >> 27 & 31))
-
-# A pose is a rotation and the place where the reference's middle lands. Poses wrap round a small table.
-POSE_ANGLE_BITS = const(4)
-POSE_PLACE_BITS = const(5)
-POSE_PLACES = const(8)
-VOTE_BYTES = const(ANGLE_BINS * POSE_PLACES * POSE_PLACES)
+BIT_NUMBERS = bytearray(sorted(range(32), key=lambda bit: DE_BRUIJN << bit >> 27 & 31))
 
 
 @micropython.viper
@@ -88,9 +80,9 @@ def build_index(index: ptr32, vectors: ptr8, rules: ptr8, count: int) -> int:
 
 @micropython.viper
 def look_up(
-    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int, sparse: int
+    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int, needed: int
 ) -> int:
-    """List the pairs of centres that share a vector, or two vectors unless `sparse`."""
+    """List the pairs of centres that share `needed` vectors, or one fewer if they are nearly upright."""
     count = 0
     for centre in range((end - REFERENCE) // POINT):
         if not points[REFERENCE + centre * POINT + IS_CENTRE]:
@@ -112,43 +104,21 @@ def look_up(
                 twice |= once & mask
                 once |= mask
                 stored += STORED_VECTOR_BYTES
-            wanted = once if sparse else twice
+            enough = once if needed == 1 else twice if needed == 2 else thrice
+            wanted = once if needed <= 2 else twice
             while wanted and count < MAX_CANDIDATES:
                 bit = wanted & 0 - wanted
                 wanted ^= bit
-                at = count * CANDIDATE_BYTES
-                candidates[at + REFERENCE_CENTRE] = centre
-                candidates[at + TEST_CENTRE] = word * MASK_BITS + bit_numbers[bit * DE_BRUIJN >> 27 & 31]
-                candidates[at + HITS] = 4 if every & bit else 3 if thrice & bit else 2 if twice & bit else 1
-                count += 1
+                test_centre = word * MASK_BITS + bit_numbers[bit * DE_BRUIJN >> 27 & 31]
+                if (
+                    enough & bit
+                    or points[test_centre * POINT + ANGLE] - angle + UPRIGHT & ANGLE_MASK < 2 * UPRIGHT
+                ):
+                    at = count * CANDIDATE_BYTES
+                    candidates[at + REFERENCE_CENTRE] = centre
+                    candidates[at + TEST_CENTRE] = test_centre
+                    candidates[at + HITS] = (
+                        4 if every & bit else 3 if thrice & bit else 2 if twice & bit else 1
+                    )
+                    count += 1
     return count
-
-
-@micropython.viper
-def vote(votes: ptr8, points: ptr16, candidates: ptr8, sines: ptr16, count: int) -> int:
-    """The support for the pose on which most candidates agree, above what chance gives."""
-    most = 0
-    for index in range(count):
-        at = index * CANDIDATE_BYTES
-        centre = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
-        test_centre = candidates[at + TEST_CENTRE] * POINT
-        rotation = points[test_centre + ANGLE] - points[centre + ANGLE] & ANGLE_MASK
-        cosine = sines[COSINE + rotation] - BIAS
-        sine = sines[rotation] - BIAS
-        dx = SIDE_PX // 2 - points[centre + X]
-        dy = SIDE_PX // 2 - points[centre + Y]
-        x = points[test_centre + X] + (cosine * dx - sine * dy >> SINE_BITS) >> POSE_PLACE_BITS
-        y = points[test_centre + Y] + (sine * dx + cosine * dy >> SINE_BITS) >> POSE_PLACE_BITS
-        weight = 2 * candidates[at + HITS] - 3
-        corner = 0
-        while corner < 8:  # two bins each way, so that no bin's edge splits a cluster
-            at = ((rotation >> POSE_ANGLE_BITS) + (corner >> 2) & ANGLE_BINS - 1) * POSE_PLACES
-            at = (at + (y + (corner >> 1 & 1) & POSE_PLACES - 1)) * POSE_PLACES
-            at += x + (corner & 1) & POSE_PLACES - 1
-            total = votes[at] + weight
-            if total <= 255:
-                votes[at] = total
-                if total > most:
-                    most = total
-            corner += 1
-    return most * 1024 // (count + 64)

@@ -9,10 +9,8 @@ from device.matching.index import (
     BIT_NUMBERS,
     INDEX_WORDS,
     MAX_CANDIDATES,
-    VOTE_BYTES,
     build_index,
     look_up,
-    vote,
 )
 from device.matching.listed import store_listed
 from device.matching.neighbourhoods import NEIGHBOURHOODS_BYTES, find_neighbours, store_centres
@@ -24,6 +22,7 @@ from device.matching.stages import (
     POINTS_HALFWORDS,
     REFERENCE,
     REFERENCE_CENTRE,
+    RULES,
     TEST_CENTRE,
     stage_one,
     stage_two,
@@ -41,31 +40,25 @@ from device.matching.template import (
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-# With more possible pairs than this, candidates that share one vector are too many to try, and not needed.
-SPARSE_PAIRS = const(700)
-SEEDS = const(4)
-MIN_PAIRS = const(3)
+# How hard to try follows the stages' rules in one table. The more pairs of centres two prints offer, the
+# more vectors a candidate must share: sparse prints need every chance, and crowded ones have many.
+PAIRS_BITS = const(4)  # the first two count pairs of centres in 16s
+ONE_HIT_PAIRS = const(RULES)
+TWO_HIT_PAIRS = const(RULES + 1)
+SEEDS = const(RULES + 2)
+PATIENCE = const(RULES + 3)
+MIN_PAIRS = const(RULES + 4)
+THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6, 3))
+QUICK = DOOR_RULES + bytes((12, 36, 3, 4, 4))  # for drawing the short list
+
+RANKING_KNOT = const(3)
+RANKING_RANGE = const(1 << 16)
+
 # The best pairing's terms follow the present one's, and then come its seed's two points.
 BEST_TERMS = const(TERMS)
 BEST_SEED = const(2 * TERMS)
 
 MIN_LISTED = const(6)
-
-
-@micropython.viper
-def screen(
-    reference: ptr8,
-    points: ptr16,
-    index: ptr32,
-    candidates: ptr8,
-    votes: ptr8,
-    bit_numbers: ptr8,
-    sines: ptr16,
-) -> int:
-    end = int(unpack(reference, points, REFERENCE))
-    count = int(look_up(reference, index, points, candidates, bit_numbers, end, 0))
-    fill_bytes(votes, 0, VOTE_BYTES, 0)
-    return int(vote(votes, points, candidates, sines, count))
 
 
 @micropython.viper
@@ -86,13 +79,14 @@ def match(
     """The raw score of the best pairing grown from the few best candidates."""
     probe_end = probe[COUNT_AT] * POINT
     end = int(unpack(reference, points, REFERENCE))
-    sparse = 1 if probe[COUNT_AT] * reference[COUNT_AT] <= SPARSE_PAIRS else 0
-    count = int(look_up(reference, index, points, candidates, bit_numbers, end, sparse))
+    possible = probe[COUNT_AT] * reference[COUNT_AT] >> PAIRS_BITS
+    needed = 1 if possible <= rules[ONE_HIT_PAIRS] else 2 if possible <= rules[TWO_HIT_PAIRS] else 3
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end, needed))
     stage_one(vectors, points, candidates, reference, rules, count)
     stage_two(vectors, points, candidates, reference, rules, count)
 
     best = NO_PAIRING
-    for attempt in range(SEEDS):
+    for attempt in range(rules[SEEDS]):
         chosen = merit = at = 0
         while at < count * CANDIDATE_BYTES:
             if candidates[at + MERIT] > merit:
@@ -108,7 +102,7 @@ def match(
         candidates[chosen + MERIT] = 0
         seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
         mate = candidates[chosen + TEST_CENTRE] * POINT
-        if int(grow(points, pairing, sines, seed, mate, probe_end, end)) >= MIN_PAIRS:
+        if int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE])) >= rules[MIN_PAIRS]:
             raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
             if raw > best:
                 best = raw
@@ -130,7 +124,6 @@ class Matcher:
         self.candidates = arena.bytes(MAX_CANDIDATES * CANDIDATE_BYTES)
         self.pairing = arena.halfwords(PAIRING_HALFWORDS)
         self.terms = arena.words(BEST_SEED + 2)
-        self._votes = arena.bytes(VOTE_BYTES)
 
     def list_minutiae(self, listed: ptr16, count: int, origin: int) -> int:
         """Make the probe from (x, y, degrees, is_fork) quadruples, best first. Returns the verdict."""
@@ -162,20 +155,15 @@ class Matcher:
         return comparable and reference[VERDICT_AT] == USABLE and probe[VERDICT_AT] == USABLE
 
     def promise(self, reference: ptr8) -> int:
-        """A cheap figure that ranks templates for the short list."""
+        """A rough score that ranks templates for the short list, or -1 for one that cannot match."""
         if not self.accepts(reference):
             return -1
-        return screen(
-            reference,
-            self.points,
-            self._index,
-            self.candidates,
-            self._votes,
-            BIT_NUMBERS,
-            SINES,
-        )
+        model = model_for(reference, self.probe)
+        raw = self.raw_score(reference, model[0], QUICK)
+        # Measured from a knot, so that templates of different kinds rank fairly.
+        return max(0, raw - model[1][RANKING_KNOT] + RANKING_RANGE)
 
-    def raw_score(self, reference: ptr8, weights: ptr16) -> int:
+    def raw_score(self, reference: ptr8, weights: ptr16, rules: ptr8 = THOROUGH) -> int:
         if not self.accepts(reference):
             return NO_PAIRING
         return match(
@@ -188,7 +176,7 @@ class Matcher:
             self.pairing,
             self.terms,
             weights,
-            DOOR_RULES,
+            rules,
             BIT_NUMBERS,
             SINES,
         )

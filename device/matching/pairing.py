@@ -113,14 +113,25 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
 
 @micropython.viper
 def grow(
-    points: ptr16, pairing: ptr16, sines: ptr16, seed: int, seed_mate: int, probe_end: int, end: int
+    points: ptr16,
+    pairing: ptr16,
+    sines: ptr16,
+    seed: int,
+    seed_mate: int,
+    probe_end: int,
+    end: int,
+    patience: int,
 ) -> int:
-    """Work outwards from the seed, warping each point by the pairs near it. Returns the number of pairs."""
+    """Work outwards from the seed, warping each point by the pairs near it. Returns the number of pairs.
+
+    It gives up after `patience` misses for each pair made.
+    """
     _start(points, pairing, seed, probe_end, end)
     _join(points, pairing, sines, seed, seed_mate)
     ring = RINGS
     point = NONE
-    while True:
+    misses = 0
+    while misses < patience * pairing[PAIR_COUNT]:
         point = NONE if point == NONE else points[point + NEXT]
         while point == NONE:
             if ring == RINGS + RING_COUNT:
@@ -177,6 +188,9 @@ def grow(
                         mate = other
                 other = points[other + NEXT]
             row += 1
-        if mate != NONE:
+        if mate == NONE:
+            misses += 1
+        else:
             pairing[MISFIT] = pairing[MISFIT] + least
             _join(points, pairing, sines, point, mate)
+    return pairing[PAIR_COUNT]

@@ -42,8 +42,9 @@ BEARING_ANGLE = const(3)
 BEARING_NEARNESS = const(4)  # divided by the distance, on top
 TURNING_ANGLE = const(5)
 WARP_PX = const(6)
-# Skin stretches and pressure flips types. These are about 2.5 times the error between true mates.
-DOOR_RULES = bytes((0, 4, 20, 7, 150, 14, 9))
+RULES = const(7)
+# Skin stretches and pressure flips types.
+DOOR_RULES = bytearray((0, 4, 20, 7, 150, 14, 9))
 
 WARP_BITS = const(10)
 MERIT_PER_HIT = const(12)

@@ -66,7 +66,8 @@ MAX_QUALITY = const(255)
 
 
 def _checksum(template: bytes | ptr8) -> bytes:
-    return crc32(memoryview(template)[:CHECKSUM_AT]).to_bytes(4, "little")
+    checksum: int = crc32(memoryview(template)[:CHECKSUM_AT])
+    return checksum.to_bytes(4, "little")
 
 
 def seal(template: bytearray) -> None:

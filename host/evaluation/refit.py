@@ -12,7 +12,7 @@ from device.matching.calibration import POINT_SCALE, to_score
 from host.evaluation import trials
 from host.evaluation.fitting import fit_knots, fit_weights, impostor_groups, raw_scores
 from host.evaluation.folders import find_set
-from host.evaluation.protocol import start_workers
+from host.evaluation.protocol import started_workers
 from host.evaluation.rates import Trials, error_rates
 from host.evaluation.trials import Batch
 
@@ -35,7 +35,7 @@ def refit(folders: Sequence[Path]) -> None:
     Also prints what each set gives when it is left out of the fit.
     """
     lines = ['"""Written by `python -m host.evaluation.refit`. See docs/accuracy.md."""', ""]
-    with start_workers() as workers:
+    with started_workers() as workers:
         by_set = list(workers.map(trials.sittings, map(find_set, folders)))
         for model, used in USED_TERMS.items():
             run = partial(trials.run, weights=getattr(fitted, f"{model.upper()}_WEIGHTS"))

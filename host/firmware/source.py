@@ -55,7 +55,7 @@ def _constants_of(module: str) -> Constants:
 
 def _constants_in(tree: ast.Module) -> Constants:
     found: Constants = {}
-    for node in tree.body:
+    for node in ast.walk(tree):
         match node:
             case ast.ImportFrom(module=str(module), names=names):
                 known = _constants_of(module)

@@ -120,7 +120,7 @@ def compare(reference: Print, probe: Print) -> Comparison:
         }
         seed, mate = ready.terms[matcher.BEST_SEED :]
         ends = ready.probe[template.COUNT_AT] * POINT, REFERENCE + record[template.COUNT_AT] * POINT
-        grow(ready.points, ready.pairing, SINES, seed, mate, *ends)
+        grow(ready.points, ready.pairing, SINES, seed, mate, *ends, matcher.THOROUGH[matcher.PATIENCE])
         paired = ready.pairing[PAIRED : PAIRED + ready.pairing[PAIR_COUNT]]
         pairs = [((point - REFERENCE) // POINT, ready.points[point + MATE] // POINT) for point in paired]
     return Comparison(to_score(raw, knots) / POINT_SCALE, classic.classic_score(ready, record), pairs, parts)

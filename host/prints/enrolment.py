@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from statistics import mean
 from typing import NamedTuple
 
 from device.matching.calibration import POINT_SCALE, threshold
@@ -11,9 +12,11 @@ from host.prints.record import Print
 
 MIN_IMPRESSIONS = 2
 MAX_IMPRESSIONS = 16
-# Another finger passes for this one in 1 of 300 tries. More would turn away too many poor impressions.
-SAME_FINGER_SCORE = 25
-SHARP_QUALITY = 0
+# Another finger reaches this in 1 of 100 tries at most. More would turn away too many true impressions.
+SAME_FINGER_SCORE = 20
+# A poorer or smaller impression than this often fails to match its own finger.
+SHARP_QUALITY = 30
+SHARP_MINUTIAE = 15
 # Mistaking a new finger for an enrolled one bars it for good, so that takes more than opening a door.
 DUPLICATE_ONE_IN = 100_000
 
@@ -64,7 +67,8 @@ def enrol(prints: Sequence[Print], labels: Sequence[str]) -> Enrolment:
 
 def _is_sharp(impression: Print) -> bool:
     """Good enough that failing to match the others means another finger, or another part of one."""
-    return sum(minutia.quality for minutia in impression.minutiae) / len(impression.minutiae) >= SHARP_QUALITY
+    qualities = [minutia.quality for minutia in impression.minutiae]
+    return len(qualities) >= SHARP_MINUTIAE and mean(qualities) >= SHARP_QUALITY
 
 
 def already_enrolled(prints: Sequence[Print], templates: Sequence[bytes]) -> int | None:

@@ -14,8 +14,8 @@ from device.matching import template
 from host.errors import RidgelatchError
 
 ADVICE = {
-    BLANK: "no fingerprint ridges were found; wipe the sensor, shade it from the sun and press a finger flat on it",
-    SMUDGED: "the ridges are too broken to trust; dry a wet finger or breathe on a dry one, and hold it still",
+    BLANK: "no fingerprint was found; wipe the sensor, shade it from the sun and press a finger flat on it",
+    SMUDGED: "the ridges are too broken to trust; dry a wet finger, breathe on a dry one, and hold still",
     PARTIAL: "too little of the finger shows; press its pad flat on the middle of the sensor",
 }
 
@@ -111,7 +111,7 @@ def draft(points: NDArray[np.int64], field: Field, origin: int, impressions: int
     record = bytearray(template.TEMPLATE_BYTES)
     record[template.ORIGIN_AT] = origin
     record[template.IMPRESSIONS_AT] = impressions
-    template.pack_best(memoryview(points.astype(np.uint16).ravel()), record, len(points))
+    template.pack_best(points.astype(np.uint16).ravel().data, record, len(points))
     clarity = np.rint(field.clarity * template.MAX_CLARITY).astype(int)
     steps = (field.normal % np.pi * template.FLOW_STEPS / np.pi).astype(int) % template.FLOW_STEPS
     cells = np.dstack(
