@@ -1,0 +1,64 @@
+import pytest
+
+from host.errors import RidgelatchError
+from host.prints import engine
+from host.prints.enrolment import MAX_IMPRESSIONS, already_enrolled, enrol
+from host.prints.record import Print
+from host.simulation import spoilers
+from host.simulation.fingers import impression
+
+
+def enrolled(*images):
+    return enrol([engine.extract(image) for image in images], [f"scan {n + 1}" for n in range(len(images))])
+
+
+def touches(finger, count=3):
+    return [impression(finger, number) for number in range(count)]
+
+
+def test_the_template_covers_more_of_the_finger_than_any_impression():
+    parts = [impression(1, n, 192, 192, shift=(dx, 0)) for n, dx in enumerate((-45, 0, 45))]
+    area = Print(enrolled(*parts).template).field.clarity.sum()
+    assert area > 1.25 * max(engine.extract(part).field.clarity.sum() for part in parts)
+
+
+def test_impressions_at_any_rotation_merge():
+    template = enrolled(*(impression(1, n, degrees=120 * n) for n in range(3))).template
+    assert engine.compare(Print(template), engine.extract(impression(1, 7))).score > 63
+
+
+@pytest.mark.parametrize("odd_one", range(3))
+def test_another_finger_among_them_is_named(odd_one):
+    images = touches(1)
+    images[odd_one] = impression(2, 0)
+    with pytest.raises(RidgelatchError, match=f"scan {odd_one + 1} does not look like the same finger"):
+        enrolled(*images)
+
+
+def test_two_fingers_twice_each_are_refused():
+    with pytest.raises(RidgelatchError, match="same finger"):
+        enrolled(*touches(1, 2), *touches(2, 2))
+
+
+def test_a_poor_impression_is_left_out_with_advice():
+    [note] = enrolled(*touches(1, 2), spoilers.blank(0)).notes
+    assert "scan 3" in note and "press a finger flat" in note
+
+
+def test_too_few_good_impressions_are_refused_with_advice():
+    with pytest.raises(RidgelatchError, match="scan 2: no fingerprint"):
+        enrolled(impression(1, 0), spoilers.blank(0))
+    with pytest.raises(RidgelatchError, match="too few"):
+        enrolled(impression(1, 0), impression(1, 0))
+
+
+def test_too_many_are_refused():
+    with pytest.raises(RidgelatchError, match="too many"):
+        enrolled(*[impression(1, 0)] * (MAX_IMPRESSIONS + 1))
+
+
+def test_a_finger_that_is_already_enrolled_is_found():
+    templates = [enrolled(*touches(finger)).template for finger in range(1, 4)]
+    assert already_enrolled([engine.extract(impression(2, 6))], templates) == 1
+    assert already_enrolled([engine.extract(impression(9, 6))], templates) is None
+    assert already_enrolled([engine.extract(impression(2, 6))], []) is None

@@ -1,0 +1,90 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from device.buffers import halfwords
+from device.extraction.verdict import BLANK
+from device.geometry import BIAS, SINE_BITS, SINES, TURN, to_polar
+from device.recognizer import Recognizer
+from host.prints import engine
+from host.simulation.fingers import impression
+
+
+@given(st.integers(-20_000, 20_000), st.integers(-20_000, 20_000))
+def test_polar_form(x, y):
+    vector = halfwords(2)
+    vector[0], vector[1] = x + BIAS, y + BIAS
+    to_polar(vector, 1)
+    assert abs(math.remainder(vector[0] - math.atan2(y, x) * TURN / math.tau, TURN)) < 1
+    assert vector[1] == pytest.approx(math.hypot(x, y), rel=0.006, abs=0.6)
+
+
+def test_sines():
+    exact = np.sin(np.arange(len(SINES)) * math.tau / TURN)
+    assert abs((np.array(SINES, int) - BIAS) / 2**SINE_BITS - exact).max() < 0.003
+
+
+@pytest.mark.parametrize("degrees", range(0, 360, 40))
+@pytest.mark.parametrize("period", [6.5, 9, 12])
+@pytest.mark.parametrize("is_fork", [False, True])
+def test_a_lone_minutia_is_found_with_its_place_direction_type_and_period(degrees, period, is_fork):
+    y, x = np.mgrid[:200, :200]
+    turned = (x - 101 + 1j * (y - 98)) * np.exp(-1j * np.radians(degrees))
+    # One more line on the side that `turned` is positive, and it runs along the axis.
+    new_line = np.cos(2 * np.pi * turned.imag / period + np.angle(turned))
+    found = engine.extract((128 + (100 if is_fork else -100) * new_line).astype(np.uint8))
+    [minutia] = found.minutiae
+    assert math.dist(minutia[:2], (101, 98)) < 4.5  # about one node
+    assert abs(math.remainder(minutia.degrees - degrees, 360)) < 8
+    assert minutia.is_fork == is_fork
+    assert np.median(found.field.period_px[1:11, 1:11]) == pytest.approx(period, rel=0.03)
+
+
+@settings(max_examples=10)
+@given(st.integers(1, 3000))
+def test_the_size_of_the_chunks_and_the_last_scan_make_no_difference(chunk):
+    image = impression(1, 1)
+    recognizer = Recognizer()
+    for data in (impression(2, 1).tobytes(), image.tobytes()):
+        recognizer.begin_image(256, 288, 8, 500)
+        for at in range(0, len(data), chunk):
+            recognizer.feed(bytearray(data[at : at + chunk]), len(data[at : at + chunk]))
+        recognizer.finish_image()
+        recognizer.search(0, None, lambda: None)
+    assert recognizer.export() == engine.extract(image).record
+
+
+def test_an_unfinished_image_matches_nobody_even_after_a_good_one():
+    image = impression(1, 1)
+    enrolled = engine.extract(image).record
+    recognizer = Recognizer()
+
+    def touch(count):
+        recognizer.begin_image(256, 288, 8, 500)
+        recognizer.feed(bytearray(image.tobytes()), count)
+        verdict = recognizer.finish_image()
+        return verdict, recognizer.search(1, lambda _, into: into.__setitem__(slice(None), enrolled), list)
+
+    assert touch(image.size)[1] == 0
+    assert touch(image.size - 1) == (BLANK, -1)
+
+
+@pytest.mark.parametrize(
+    "shape", [(321, 100, 8, 500), (100, 31, 8, 500), (99, 99, 4, 500), (300, 99, 8, 450)]
+)
+def test_images_that_would_overrun_a_buffer_are_refused(shape):
+    with pytest.raises(ValueError, match="unsupported"):
+        Recognizer().begin_image(*shape)
+
+
+def test_a_print_in_a_large_image_is_found_and_keeps_its_place():
+    image = impression(1, 1)
+    page = np.pad(image, ((500, 200), (100, 600)), constant_values=int(image.max()))
+    alone, placed = engine.extract(image), engine.extract(page)
+    pairs = engine.compare(alone, placed).pairs
+    assert len(pairs) > 0.8 * len(alone.minutiae)
+    shifts = [np.subtract(placed.minutiae[b][:2], alone.minutiae[a][:2]) for a, b in pairs]
+    assert np.median(shifts, axis=0).tolist() == [100, 500]
