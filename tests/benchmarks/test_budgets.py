@@ -12,7 +12,7 @@ RUNS = {
     "pico_extract_ms": lambda: stages.extraction(count=3),
     "pico_decide_ms_10": lambda: decisions.strangers("10", count=3),
     "pico_decide_ms_200": lambda: decisions.strangers("200", count=3),
-    "pico_peak_heap_bytes": upkeep.owner_at_work,
+    "pico_peak_heap_bytes": lambda: upkeep.owner_at_work(fingers=60),
     "pico_unlock_ms_r307_character_file": lambda: modules.unlocking("r307_character_file", count=3),
     "pico_unlock_ms_as608_character_file": lambda: modules.unlocking("as608_character_file", count=3),
     "pico_unlock_ms_module_f": lambda: modules.unlocking("module_f", count=3),
