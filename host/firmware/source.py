@@ -55,7 +55,7 @@ def _constants_of(module: str) -> Constants:
 
 def _constants_in(tree: ast.Module) -> Constants:
     found: Constants = {}
-    for node in ast.walk(tree):
+    for node in tree.body:
         match node:
             case ast.ImportFrom(module=str(module), names=names):
                 known = _constants_of(module)
@@ -80,12 +80,16 @@ class _Folder(ast.NodeTransformer):
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
         known = _constants_of(node.module or "")
+        for name in node.names:
+            if name.name in known and (name.asname or name.name) not in self.constants:
+                raise ValueError(f"import the constant {name.name} at the top of the file")
         node.names = [name for name in node.names if name.name not in known]
         return node if node.names and node.module not in CPYTHON_ONLY else None
 
     def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
-        self.generic_visit(node)
         match node.test:
             case ast.Name("TYPE_CHECKING"):
+                node.body = []
+                self.generic_visit(node)
                 return node.orelse
-        return node
+        return self.generic_visit(node)
