@@ -7,7 +7,7 @@ from collections.abc import Callable
 import machine
 
 from device.board.pins import Output
-from device.settings import WATCHDOG_MS, load
+from device.settings import TLS_ROOM_BYTES, WATCHDOG_MS, load
 from sensor_drivers.uart import open_uart
 from sensor_drivers.viper import const
 
@@ -33,6 +33,8 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
 
         gc.collect()
         recognizer = Recognizer()
+        if settings["network"] and settings["network"]["authority"]:
+            settings["network"]["room"] = bytearray(TLS_ROOM_BYTES)
         watchdog.feed()
         from device.board.assembly import assemble
 

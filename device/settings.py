@@ -12,6 +12,8 @@ SETTINGS_FILE = const("door.json")
 
 # Most strike coils are not rated for continuous duty.
 MAX_STRIKE_MS = const(30_000)
+
+TLS_ROOM_BYTES = const(16_736)  # the receive buffer of a TLS session, in whole heap blocks
 WATCHDOG_MS = const(8000)  # an RP2040 allows 8388 at most
 
 # "key" and "salt" have no default. A pin of None is not fitted.

@@ -23,6 +23,7 @@ from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
+    from device.network.secure import Tls
     from device.network.waiting import Task
 
 CONNECT_TIMEOUT_MS = const(10_000)
@@ -38,7 +39,8 @@ class Connection:
     the network stack short: when that runs out of memory, even a non-blocking write blocks.
     """
 
-    def __init__(self, buffer: memoryview) -> None:
+    def __init__(self, buffer: memoryview, tls: "Tls | None") -> None:
+        self._tls = tls
         self._buffer = buffer
         self._socket = socket.socket()
         self._stream: Any = self._socket
@@ -47,7 +49,7 @@ class Connection:
         self.awaited = CONNACK  # the kind of answer that is due, or 0
         self.refusal = 0  # the broker's reason code, if its last answer was no
 
-    def open(self, server: tuple[str, int], greeting: bytes, name: str, tls_context: Any) -> "Task[None]":
+    def open(self, server: tuple[str, int], greeting: bytes) -> "Task[None]":
         self._socket.setblocking(False)
         try:
             self._socket.connect(socket_address(server))
@@ -59,13 +61,9 @@ class Connection:
         events = yield from until(lambda: watch.poll(0), CONNECT_TIMEOUT_MS)
         if not events or events[0][1] != POLLOUT:
             raise OSError("cannot reach the broker")
-        if tls_context:
-            from device.network.secure import shake_hands
-
-            self._stream = tls_context.wrap_socket(
-                self._socket, server_hostname=name, do_handshake_on_connect=False
-            )
-            yield from shake_hands(self._stream, greeting)
+        if self._tls:
+            self._stream = self._tls.wrap(self._socket)
+            yield from self._tls.shake_hands(self._stream, greeting)
         else:
             self._unsent = greeting
         self._reader = packets.Reader(self._stream, self._buffer)
@@ -73,6 +71,8 @@ class Connection:
 
     def close(self) -> None:
         self._stream.close()
+        if self._tls:
+            self._tls.take_room_back()
 
     def subscribe(self, topic: str) -> None:
         self._send(packets.subscribe(topic), SUBACK)

@@ -46,9 +46,9 @@ class Network:
         self._radio = Radio(network)
         self._tls = None
         if network["authority"]:
-            from device.network.secure import context
+            from device.network.secure import Tls
 
-            self._tls = context(network["authority"])
+            self._tls = Tls(network)
         self._retry_ms = FIRST_RETRY_MS
         self._after_outage = False
         self._tasks = [self._stay_connected(), self._note_the_time()]
@@ -68,7 +68,7 @@ class Network:
             connection = None
             try:
                 yield from self._radio.join()
-                connection = Connection(self._buffer)
+                connection = Connection(self._buffer, self._tls)
                 yield from self._log_in(connection)
                 yield from self._converse(connection)
             except Exception as error:  # whatever the network does, the door goes on
@@ -81,8 +81,8 @@ class Network:
 
     def _log_in(self, connection: Connection) -> "Task[None]":
         network = self._network
-        topic, broker = network["topic"], network["broker"]
-        address = yield from self._radio.resolve(broker)
+        topic = network["topic"]
+        address = yield from self._radio.resolve(network["broker"])
         if self._tls:
             from device.network.secure import set_calendar
 
@@ -95,7 +95,7 @@ class Network:
             OFFLINE,
             LARGEST_PACKET_BYTES,
         )
-        yield from connection.open((address, network["port"]), greeting, broker, self._tls)
+        yield from connection.open((address, network["port"]), greeting)
         yield from self._answer(connection, "the login")
         for wanted, name in (
             (network["home_assistant"], HOME_ASSISTANT_STATUS),

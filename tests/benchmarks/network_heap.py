@@ -1,6 +1,6 @@
-"""The networked firmware on the emulated Pico, with a Pico W's heap: its peak, and its longest delay."""
+"""The networked firmware on the emulated Pico: its peak heap and its longest delay."""
 
-import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from tests.hil.bench import KEY, OWNER, STRIKE, enrolled
 from tests.network.broker import Broker, Listener, wait_until
 from tests.network.certificates import issue
 from tests.network.pico_door import THREAD_PIN, networked_pico
-from tests.pico.door import stored
+from tests.pico.door import REST_MS, stored
 
 PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 200_400
 FINGERS = 200
@@ -26,14 +26,15 @@ FLOOD_ROUNDS = 6
 
 
 def measure():
-    plain, secure = run(uses_tls=False), run(uses_tls=True)
+    """Plain MQTT runs in a Pico W's heap. TLS does not fit that, and gets a whole Pico's."""
+    plain, secure = run(uses_tls=False), run(uses_tls=True, ballast_bytes=0)
     return {f"pico_network_{key}": value for key, value in plain.items()} | {
         f"pico_tls_{key}": value for key, value in secure.items()
     }
 
 
 def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES):
-    """Connect, announce, take a flood, a change of roster and a touch, and report the entry."""
+    """Connect, then take a flood, a change of roster, a touch and an enrolment, and send the log."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         authority, *certificate_and_key = issue(folder)
@@ -66,8 +67,9 @@ def _exercise(pico, listener, network, roster):
         client.status()
         feeds = [at for at in pico.feeds if at > flood_began]
         flash(client, roster)
-    pico.sensor.queue([impression(OWNER, 10, degrees=0, shift=(0, 0))])
-    wait_for_event("granted")
+        pico.sensor.queue([impression(OWNER, 10, degrees=0, shift=(0, 0))])
+        wait_for_event("granted")
+        assert _scan_for_enrolment(pico, listener, client, topic) and client.events(None, 0).events
     assert any(edge.pin == STRIKE and edge.level for edge in pico.edges) and not pico.resets
     figures = {
         "flood_delay_ms": max(later - earlier for earlier, later in pairwise(feeds)),
@@ -77,5 +79,12 @@ def _exercise(pico, listener, network, roster):
     return figures
 
 
-if __name__ == "__main__":
-    print(json.dumps(measure()))
+def _scan_for_enrolment(pico, listener, client, topic):
+    lifted_at, replies = pico.now + REST_MS, topic + "/link/reply"
+    wait_until(lambda: pico.now > lifted_at, "the finger to be lifted", PATIENCE_S)
+    before = len(listener.payloads(replies))
+    with ThreadPoolExecutor() as pool:
+        scans = pool.submit(client.capture, timeout_s=PATIENCE_S)
+        wait_until(lambda: len(listener.payloads(replies)) > before + 2, "the request", PATIENCE_S)
+        pico.sensor.queue([impression(OWNER, 11)])
+        return scans.result()

@@ -116,6 +116,8 @@ def test_only_a_live_exact_command_unlocks(online_door, listener):
     listener.publish(door.topic + "/command", "UNLOCK")
     wait_for_event(listener, door, "remote_unlock")
     listener.publish(door.topic + "/command", "LOCK")
+    with door.through_broker() as client:
+        assert not client.status().unlocked
     wait_for_state(listener, door, unlocked=False)
     assert door.openings() == 1
     assert any(state["unlocked"] for state in listener.objects(door.topic + "/state"))
