@@ -25,10 +25,10 @@ def owner_at_work(fingers=MOST_FINGERS):
 def _work(files, rosters, images):
     with PicoDoor(files, wiegand=check_wiegand({"d0": 6, "d1": 7}), **OPTIONS) as door:
         touch = door.touch(images[0])
-        with door.client() as client:
-            assert flash(client, rosters[0]).sent == 1
-            door.sensor.press(images[1])
-            assert len(client.capture(module_too=True, timeout_s=LINK_PATIENCE_S)) == 2
-            assert flash(client, rosters[1]).sent == 2  # with the character file's decoder loaded as well
-            assert client.events(None, 0).events
+        client = door.client()
+        assert flash(client, rosters[0]).sent == 1
+        door.sensor.press(images[1])
+        assert len(client.capture(module_too=True, timeout_s=LINK_PATIENCE_S)) == 2
+        assert flash(client, rosters[1]).sent == 2  # with the character file's decoder loaded as well
+        assert client.events(None, 0).events
         return health(door, [touch])

@@ -4,19 +4,17 @@ The firmware feeds the watchdog in the call that samples the inputs and drives t
 when the door was served. Times are emulated, and include the flash chip's.
 """
 
-from binascii import a2b_base64, b2a_base64
 from itertools import pairwise
 
 import pytest
 
 from device.settings import WATCHDOG_MS
-from host.doors.client import DoorClient
 from host.doors.flashing import flash
 from host.doors.roster import Roster
 from host.simulation.fingers import impression
 from host.simulation.sensors.faults import Fault
 from tests.door.rig import finger
-from tests.hil.bench import EXIT, KEY, OWNER, STRIKE, enrolled
+from tests.hil.bench import EXIT, OWNER, STRIKE, enrolled
 from tests.pico.door import PicoDoor, stored
 from tests.pico.parts import needs_pico
 
@@ -26,19 +24,6 @@ LONGEST_WAIT_MS = 100
 STRIKE_MS = 500
 # Leaves about the room of a Pico W, which makes the erasure shorter.
 FILLER = bytes(4088 * 180)
-
-
-class Usb:
-    def __init__(self, pico):
-        self.pico = pico
-
-    def send(self, message):
-        self.pico.write_usb(b"~" + b2a_base64(message))
-
-    def receive(self, timeout_s):
-        assert self.pico.wait_until(lambda: b"\n" in self.pico.usb_output, 10_000)
-        line, _, self.pico.usb_output = self.pico.usb_output.partition(b"\n")
-        return a2b_base64(line[1:])
 
 
 def longest_wait(pico, since):
@@ -59,7 +44,7 @@ def fingers():
 def door(fingers):
     with PicoDoor(stored(Roster(fingers, 1)) | {"filler": FILLER}, "module-f", strike_ms=STRIKE_MS) as pico:
         pico.wait(6000)
-        yield pico, pico.sensor, DoorClient(Usb(pico), KEY, patience_s=3600)
+        yield pico, pico.sensor, pico.client()
 
 
 def test_the_door_is_served_throughout(door, fingers):

@@ -1,13 +1,13 @@
 """The installed firmware on the emulated Pico, with a simulated module, watched through its pins."""
 
-from contextlib import contextmanager
+from binascii import a2b_base64, b2a_base64
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from device.link.messages import LINE_MARK
 from host.doors.client import DoorClient
-from host.doors.transport import SerialTransport
 from host.firmware import layout
 from host.simulation.sensors.sensor import SimulatedSensor
 from tests.door.rig import Rig
@@ -20,7 +20,7 @@ BLOCKS = FILESYSTEM_BYTES // BLOCK_BYTES
 SETTINGS = WIRING | {"salt": "00", "strike_ms": 500, "lockout_ms": 1, "lockout_cap_ms": 1}
 PATIENCE_MS = 30_000
 REST_MS = 2000  # for the lights to go out, and for the door to see the finger lifted
-LINK_PATIENCE_S = 600
+LINK_PATIENCE_S = 3600
 SMALLEST_UPLOAD_BYTES = 256
 
 
@@ -60,10 +60,15 @@ class PicoDoor(Pico):
         self.drive(CONTACT, 0)
         self.drive(TAMPER, 0)
 
-    @contextmanager
     def client(self):
-        with self.serial_port() as port, SerialTransport(port) as transport:
-            yield DoorClient(transport, bytes.fromhex(self.settings["key"]), patience_s=LINK_PATIENCE_S)
+        """The host's end of the link, in emulated time: the board runs only while an answer is awaited."""
+        return DoorClient(self, bytes.fromhex(self.settings["key"]), patience_s=LINK_PATIENCE_S)
+
+    def send(self, message):
+        self.write_usb(LINE_MARK + b2a_base64(message))
+
+    def receive(self, timeout_s):
+        return a2b_base64(self._read_usb_until(b"\n", PATIENCE_MS)[len(LINE_MARK) :])
 
     def touch(self, image):
         self.wait(REST_MS)

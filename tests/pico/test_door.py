@@ -41,8 +41,7 @@ def test_a_flashed_finger_opens_the_door_with_the_hosts_score(tmp_path):
             ridgelatch("flash", "--port", port)
         refused, admitted = door.touch(stranger), door.touch(owner)
         door.wait(SETTINGS["strike_ms"] + 100)
-        with door.client() as client:
-            rulings = [event for event in client.events(None, 0).events if event.score is not None]
+        rulings = [event for event in door.client().events(None, 0).events if event.score is not None]
 
     _, rise, fall = [edge for edge in door.edges if edge.pin == STRIKE]
     assert not refused.admitted and (rise.at, rise.level) == (admitted.answered_at, 1)
