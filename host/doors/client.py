@@ -148,9 +148,9 @@ class DoorClient:
 
     def capture(self, module_too: bool = False, timeout_s: int = 30) -> list[Capture]:
         """The next touch: the print from its image and, if asked and able, the module's own."""
-        self.link.request(messages.START_CAPTURE, struct.pack("<H?", int(timeout_s), module_too))
+        self.start_capture(module_too, timeout_s)
         deadline = time.monotonic() + timeout_s
-        while not (captures := self._fetch_captures()):
+        while not (captures := self.fetch_captures()):
             if time.monotonic() >= deadline:
                 raise RidgelatchError(
                     f"nobody touched the sensor of door {self.name} in {timeout_s} s: try again"
@@ -159,7 +159,11 @@ class DoorClient:
         self.link.request(messages.START_CAPTURE, bytes(2))
         return captures
 
-    def _fetch_captures(self) -> list[Capture]:
+    def start_capture(self, module_too: bool, timeout_s: int = 30) -> None:
+        self.link.request(messages.START_CAPTURE, struct.pack("<H?", int(timeout_s), module_too))
+
+    def fetch_captures(self) -> list[Capture]:
+        """Empty until somebody has touched the sensor."""
         received = b""
         while True:
             page = self.link.request(messages.GET_CAPTURE, struct.pack("<H", len(received)))

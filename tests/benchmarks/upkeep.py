@@ -6,8 +6,9 @@ from host.doors.flashing import flash
 from host.doors.network_settings import check_wiegand
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import MOST_FINGERS, health
-from tests.pico.door import LINK_PATIENCE_S, PicoDoor, stored
+from tests.pico.door import PicoDoor, stored
 
+CAPTURE_MS = 7000
 OPTIONS = {"clock_sda_pin": 4, "clock_scl_pin": 5, "touch_pin": 2, "power_pin": 3}
 
 
@@ -27,8 +28,10 @@ def _work(files, rosters, images):
         touch = door.touch(images[0])
         client = door.client()
         assert flash(client, rosters[0]).sent == 1
+        client.start_capture(module_too=True)
         door.sensor.press(images[1])
-        assert len(client.capture(module_too=True, timeout_s=LINK_PATIENCE_S)) == 2
+        door.wait(CAPTURE_MS)
+        assert len(client.fetch_captures()) == 2
         assert flash(client, rosters[1]).sent == 2  # with the character file's decoder loaded as well
         assert client.events(None, 0).events
         return health(door, [touch])
