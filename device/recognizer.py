@@ -11,9 +11,9 @@ from sensor_drivers.viper import const, ptr16
 
 WORKING_BYTES = const(33_828)  # what extraction takes; matching takes less
 
-MIN_SHORT_LIST = const(4)
+MIN_SHORT_LIST = const(6)
 MAX_SHORT_LIST = const(12)
-FINGERS_PER_PLACE = const(50)  # the short list grows by one for this many
+FINGERS_PER_PLACE = const(80)  # the short list grows by one for this many
 
 
 class Recognizer:

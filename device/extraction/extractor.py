@@ -60,7 +60,7 @@ SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear
 # With fewer minutiae, or a sliver with few, not even the owner could reach a door's threshold.
 MIN_MINUTIAE = const(6)
 SLIVER_MINUTIAE = const(13)
-SLIVER_CELLS = const(45)
+SLIVER_CELLS = const(50)
 
 
 @micropython.viper

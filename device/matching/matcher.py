@@ -47,9 +47,9 @@ ONE_HIT_PAIRS = const(RULES)
 TWO_HIT_PAIRS = const(RULES + 1)
 SEEDS = const(RULES + 2)
 PATIENCE = const(RULES + 3)
-MIN_PAIRS = const(RULES + 4)
-THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6, 3))
-QUICK = DOOR_RULES + bytes((12, 36, 3, 4, 4))  # for drawing the short list
+THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6))
+QUICK = DOOR_RULES + bytes((12, 36, 3, 4))  # for drawing the short list
+MIN_PAIRS = const(3)
 
 RANKING_KNOT = const(3)
 RANKING_RANGE = const(1 << 16)
@@ -102,7 +102,7 @@ def match(
         candidates[chosen + MERIT] = 0
         seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
         mate = candidates[chosen + TEST_CENTRE] * POINT
-        if int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE])) >= rules[MIN_PAIRS]:
+        if int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE])) >= MIN_PAIRS:
             raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
             if raw > best:
                 best = raw
