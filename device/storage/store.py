@@ -64,8 +64,8 @@ class Store:
                 self.image_count += 1
             self.idle()
         self.close()
-        if self.count:
-            self.threshold = threshold(self.count, struct.unpack_from(HEADER_HEAD, self.header)[2])
+        if self.header:  # last, so that a load which fails is flashed again
+            self.digest = struct.unpack_from(HEADER_HEAD, self.header)[3]
 
     def read(self, index: int, buffer: memoryview) -> None:
         """Fill `buffer` with a finger's template. The pack stays open for the next one, until `close`."""
@@ -132,7 +132,8 @@ class Store:
         if entry != struct.pack("<I", check) or header[0] != ROSTER_VERSION:
             self.damaged = True
             return
-        _, self.revision, _, self.digest, signature = struct.unpack_from(HEADER_HEAD, header)
+        _, self.revision, one_in, _, signature = struct.unpack_from(HEADER_HEAD, header)
+        self.threshold = threshold(count, one_in)  # before any finger counts
         self.signature = signature.rstrip(b"\0").decode()
         self.header = header
         self.count = count

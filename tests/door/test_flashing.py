@@ -1,6 +1,7 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -80,6 +81,16 @@ def test_the_threshold_follows_the_fingers_and_the_owners_rate(rig):
     assert not rig.admits(1)
     recognizer.best_score += 1
     assert rig.admits(1)
+
+
+def test_a_roster_that_fails_to_load_keeps_its_threshold_and_is_flashed_again(rig):
+    """A networked door outlives running out of memory in a request."""
+    wanted = roster([1])
+    with patch("device.storage.store.is_sound", side_effect=MemoryError), pytest.raises(MemoryError):
+        rig.flash(wanted)
+    status = rig.client.status()
+    assert status.threshold == pytest.approx(40, abs=0.1) and status.digest != wanted.digest
+    assert rig.flash(wanted).steps == 1 and rig.admits(1)
 
 
 def test_an_abandoned_flash_is_erased(rig):
