@@ -34,7 +34,7 @@ MIGRATIONS = (
         name TEXT PRIMARY KEY, key BLOB NOT NULL, settings TEXT NOT NULL, port TEXT,
         simulated INTEGER NOT NULL, installed INTEGER NOT NULL DEFAULT 0, capacity INTEGER,
         seen_at INTEGER, digest BLOB, people TEXT NOT NULL DEFAULT '[]',
-        log_id TEXT, log_next INTEGER NOT NULL DEFAULT 0
+        log_id TEXT, log_next INTEGER NOT NULL DEFAULT 0, restored_revision INTEGER
     );
     CREATE TABLE events (
         id INTEGER PRIMARY KEY, door TEXT NOT NULL, log_id TEXT NOT NULL, sequence INTEGER NOT NULL,

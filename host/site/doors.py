@@ -28,6 +28,7 @@ class Door(NamedTuple):
     people: frozenset[int]  # whom it may admit
     log_id: str | None
     log_next: int
+    restored_revision: int | None  # that of the backup, from a restore until the door's next flash
 
 
 class Doors:
@@ -87,7 +88,13 @@ class Doors:
         self._update(door, log_id=log_id, log_next=log_next)
 
     def doubt_all(self) -> None:
-        self.database.execute("UPDATE doors SET digest = NULL")
+        self.database.execute(
+            "UPDATE doors SET digest = NULL,"
+            " restored_revision = coalesce(restored_revision, (SELECT revision FROM settings))"
+        )
+
+    def reconciled(self, door: Door) -> None:
+        self._update(door, restored_revision=None)
 
     def remove(self, door: Door) -> None:
         self.database.execute("DELETE FROM doors WHERE name = ?", [door.name])

@@ -74,6 +74,12 @@ def flash_doors(
         held = door.people if status.digest == door.digest else client.people()
         with site.record():
             site.doors.seen(door, None, held | people, status.capacity)  # if cut short, it may hold either
+        if door.restored_revision is not None:
+            # Changes since the restore raise the site's revision, but know nothing of removals before it.
+            if status.revision > door.restored_revision and status.digest != roster.digest and not force:
+                raise OlderRoster(door.name, status.revision)
+            with site.record():
+                site.doors.reconciled(door)
         flashed = flash(client, roster, lambda done, total: progress(door.name, done, total))
         return _Answer(_note(site, door, client, people), flashed)
 
@@ -82,7 +88,7 @@ def flash_doors(
     if force and later:
         with site.change():
             site.configure(site.settings._replace(revision=max(site.settings.revision, *later)))
-        return flash_doors(site, doors, port, False, progress)
+        return flash_doors(site, doors, port, force, progress)
     return _reports(site, doors, answers)
 
 

@@ -17,6 +17,7 @@ from host.errors import RidgelatchError
 from host.sensors.desk import open_desk
 from host.simulation.door import Answer, simulated_door
 from host.simulation.fingers import impression
+from host.simulation.sensors import ef01_characters
 from host.simulation.sensors.sensor import SimulatedSensor
 from host.simulation.sensors.terminal import serve
 from host.site import backup
@@ -27,6 +28,24 @@ from tests.network.broker import MOSQUITTO, Broker, wait_until
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 fresh = count(10)
+
+
+@pytest.fixture(autouse=True)
+def _the_module_remembers_its_extractions(monkeypatch):
+    extract, files = ef01_characters.extract, {}
+
+    def remembered(image, layout):
+        if (key := (image.tobytes(), layout)) not in files:
+            files[key] = extract(image, layout)
+        return files[key]
+
+    monkeypatch.setattr(ef01_characters, "extract", remembered)
+
+
+def rehearsed(door, image):
+    """On a loaded machine, the simulated module would extract for longer than the door waits for it."""
+    ef01_characters.extract(image, door.sensor.module.layout)
+    return image
 
 
 @contextmanager
@@ -44,12 +63,12 @@ def running(owner, name, sensor_keys="", network=None):
 
 def enrol_at(owner, door, name, finger):
     """Touches the sensor each time that the door has been asked for a scan."""
-    real, numbers = Link.request, count()
+    real, touches = Link.request, (rehearsed(door, impression(finger, number)) for number in count())
 
     def request(link, operation, body=b""):
         answer = real(link, operation, body)
         if operation == START_CAPTURE and any(body):
-            door.sensor.queue([impression(finger, next(numbers))])
+            door.sensor.queue([next(touches)])
         return answer
 
     with patch.object(Link, "request", request):
@@ -58,7 +77,8 @@ def enrol_at(owner, door, name, finger):
 
 def admits(door, finger):
     door.board.wait_for(door.board.settings["strike_pin"], 0, 30)
-    return door.touch(impression(finger, next(fresh), degrees=0, shift=(0, 0))) is Answer.ADMITTED
+    image = rehearsed(door, impression(finger, next(fresh), degrees=0, shift=(0, 0)))
+    return door.touch(image) is Answer.ADMITTED
 
 
 def standing(owner, *options):
@@ -175,7 +195,8 @@ def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
     assert len(owner.json("log")) == 2
 
 
-def test_an_old_backup_does_not_readmit_anyone_unless_forced(owner, scans, monkeypatch):
+@pytest.mark.parametrize("later_changes", [0, 3])
+def test_an_old_backup_does_not_readmit_anyone_unless_forced(owner, scans, monkeypatch, later_changes):
     monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
     owner("enroll", "Ada", *scans(1))
     with running(owner, "front"):
@@ -183,9 +204,26 @@ def test_an_old_backup_does_not_readmit_anyone_unless_forced(owner, scans, monke
         owner("remove", "Ada")
         owner("flash")
         owner("restore", "saved", "--force", env=SECRET)
+        for card in range(later_changes):
+            owner("access", "Ada", "--card", card + 1)
         assert "newer roster" in owner("flash", status=2).stderr
         assert owner.json("status")[0]["fingers"] == 0
         assert sent(owner, "--force") == {"front": (1, 0, 0)}
+        owner("remove", "Ada")
+        assert sent(owner) == {"front": (0, 0, 1)}
+
+
+def test_a_backup_as_new_as_the_door_needs_no_force(owner, scans, monkeypatch):
+    monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        owner("flash")
+        owner("backup", "saved", env=SECRET)
+        owner("restore", "saved", "--force", env=SECRET)
+        owner("access", "Ada", "--hours", "Mon")
+        assert sent(owner) == {"front": (0, 1, 0)}
+        owner("remove", "Ada")
+        assert sent(owner) == {"front": (0, 0, 1)}
 
 
 def test_a_damaged_template_leaves_the_door_as_it_was(owner, scans):
