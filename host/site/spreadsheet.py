@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from host.errors import RidgelatchError
+from host.site.people import lookup
 
 MAX_FILE_BYTES = 10_000_000
 MAX_TITLE_ROWS = 20
@@ -23,7 +24,17 @@ HEADINGS = {
     "last": ("lastname", "surname", "familyname"),
     "doors": ("doors", "door"),
     "hours": ("hours", "weeklyhours", "accesshours", "schedule", "times"),
-    "expires": ("expires", "expiry", "expirydate", "expiration", "expirationdate", "validuntil", "enddate"),
+    "expires": (
+        "expires",
+        "expiry",
+        "expirydate",
+        "expiration",
+        "expirationdate",
+        "validuntil",
+        "validto",
+        "until",
+        "enddate",
+    ),
     "card": ("card", "cardnumber"),
 }
 COLUMNS = {spelling: column for column, spellings in HEADINGS.items() for spelling in spellings}
@@ -74,6 +85,10 @@ def _letters(heading: str) -> str:
     return "".join(filter(str.isalpha, re.sub(r"\(.*\)", "", heading[:100]).casefold()))
 
 
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", lookup(text)))
+
+
 def _columns(cells: list[str]) -> set[str]:
     return {COLUMNS[letters] for letters in map(_letters, cells[:MAX_COLUMNS]) if letters in COLUMNS}
 
@@ -101,15 +116,20 @@ def _sheet(headings: list[str], lines: list[tuple[int, list[str]]]) -> Sheet:
         if any(map(str.strip, cells)) and cells != headings:
             cells = cells + [""] * len(headings)
             row = {column: _as_typed(cells[place]) for column, place in places.items()}
-            parts = row.pop("first", ""), row.pop("last", "")
-            rows[line] = {"name": " ".join(parts)} | row
+            parts = " ".join((row.pop("first", ""), row.pop("last", ""))).strip()
+            rows[line] = {"name": parts} | row
+            if not _words(parts) <= _words(rows[line]["name"]):
+                raise RidgelatchError(
+                    f'line {line}: is the name "{row["name"][:40]}" or "{parts[:40]}"?'
+                    ' Keep either "name", or "first name" and "last name".'
+                )
     return Sheet(rows, ignored)
 
 
 def _limit_like(heading: str) -> str | None:
     letters = _letters(heading)
     near = difflib.get_close_matches(letters, LIMITS, 1, 0.8) or [
-        each for each in LIMITS if letters.endswith(each)
+        each for each in LIMITS if letters.endswith(each) or each in _words(heading)
     ]
     return COLUMNS[near[0]] if near else None
 

@@ -37,6 +37,7 @@ def listed(owner):
         "\ufeff" + PLAIN.replace("\n", "\r\n"),
         "sep=;\n" + PLAIN.replace(",", ";") + ";;;\n",
         PLAIN.replace(",", "\t").replace("ë", "e\u0308"),
+        "Last name,Name,Doors,Hours,Valid to\nNG,Zoë Ng,front,Mo-Fr 8-18,2030-12-31\n,Ben",
         "Member,,,\n\n" + PLAIN.replace("Ben,,,", "Ben"),
         "Expiry date (ISO), E-mail, First name, Surname, Door, Schedule\n31 Dec 2030, z@example.org, Zoë, Ng,"
         ' "FRONT", "weekdays 8am-6pm"\nnever,,Ben,,All,24/7',
@@ -66,6 +67,10 @@ def test_another_encoding_is_asked_for_and_not_guessed(owner):
         (PLAIN + '"Cy,front\nDi', "quotes"),
         (PLAIN.replace("expires", "expirs"), '"expirs" the column "expires"'),
         (PLAIN.replace("expires", "Membership expires"), 'the column "expires"'),
+        (PLAIN.replace("expires", "Paid until"), 'the column "expires"'),
+        (PLAIN.replace("hours", "Hours allowed"), 'the column "hours"'),
+        ("Name,Surname\nZoë,Ng", 'is the name "Zoë" or "Ng"'),
+        ("Member #,First name,Last name\n1042,Zoë,Ng", 'is the name "1042" or "Zoë Ng"'),
         (PLAIN.replace("hours", "door"), "clash"),
         ("name,card\nCy,1.2E+07", "plain digits"),
         ("Ben,front\n", 'no "name" column'),
