@@ -32,7 +32,7 @@ def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
 
 def decode(data: bytes) -> Image.Image:
     if find_spec("wsq") is None:
-        raise RidgelatchError("reading WSQ needs an extra: pip install 'ridgelatch[wsq]'.")
+        raise RidgelatchError("reading WSQ needs another package: pip install wsq")
     done = subprocess.run(
         [sys.executable, "-P", "-c", TO_PGM], input=data, capture_output=True, timeout=TIMEOUT_S
     )
