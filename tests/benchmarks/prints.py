@@ -15,6 +15,7 @@ from host.prints.images import read_image
 from tests.data import DATA
 
 STRANGERS = 20
+REPEATED_SET = "fvc2000_db2b"  # holds the fingers of fvc2000_db1b, so they are no strangers
 TRIPLES = (slice(0, 3), slice(3, 6), slice(5, 8))
 
 
@@ -30,7 +31,8 @@ def fingers():
     engine.accelerate()
     files = defaultdict(list)
     for path in sorted(DATA.glob("module/*/*.png")):
-        files[path.parent, path.stem.rpartition("_")[0]].append(path)
+        if path.parent.name != REPEATED_SET:
+            files[path.parent, path.stem.rpartition("_")[0]].append(path)
     return random.Random(0).sample(list(files.values()), len(files))
 
 
