@@ -23,20 +23,18 @@ def main(groups, as_json, update_docs):
         raise click.UsageError("the benchmarks need real prints: set RIDGELATCH_DATA")
     if EMULATED.intersection(groups) and parts.missing():
         raise click.UsageError(f"the emulated Pico {parts.missing()}")
-    if update_docs and not set(USUAL) <= set(groups):
-        raise click.UsageError(f"--update-docs needs all of {', '.join(USUAL)}")
     figures = {}
     for group in groups:
         click.echo(f"Measuring {group}...", err=True)
         figures |= import_module(f"tests.benchmarks.{group}").measure()
+        if update_docs:
+            page.refresh(group, figures)
     if as_json:
         click.echo(json.dumps(rounded(figures)))
     else:
         click.echo("\n".join(f"{key}: {value}" for key, value in rounded(figures).items()))
     for line in budgets.missed(figures):
         click.echo(f"Missed: {line}", err=True)
-    if update_docs:
-        page.refresh(figures)
 
 
 def rounded(value):

@@ -29,9 +29,14 @@ ROUTES = {
 }
 
 
-def refresh(figures):
+def refresh(group, figures):
+    """Rewrite the tables that this group of benchmarks fills."""
+    tables = TABLES.get(group, {})
+
     def replace(match):
-        rows = ["| " + " | ".join(row) + " |\n" for row in TABLES[match[2]](figures)]
+        if match[2] not in tables:
+            return match[0]
+        rows = ["| " + " | ".join(row) + " |\n" for row in tables[match[2]](figures)]
         rule = "|---" * (rows[0].count("|") - 1) + "|\n"
         return "".join([match[1], rows[0], rule, *rows[1:]])
 
@@ -94,6 +99,7 @@ def _tools(figures):
 
 
 TABLES = {
-    table.__name__[1:]: table
-    for table in (_budgets, _decisions, _stages, _modules, _peers, _commands, _tools)
+    "board": {"budgets": _budgets, "decisions": _decisions, "stages": _stages, "modules": _modules},
+    "peers": {"peers": _peers},
+    "commands": {"commands": _commands, "tools": _tools},
 }
