@@ -72,6 +72,10 @@ def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
             ) from None
     with site.change(erasing=True):
         site.doors.remove(retiring)
+        for person in site.people.all():  # or a later door of this name would admit them
+            if person.access.doors and retiring.name in person.access.doors:
+                others = tuple(door for door in person.access.doors if door != retiring.name)
+                site.people.set_access(person, person.access._replace(doors=others))
     left = "Its board still holds whatever it held." if lost else "It admits nobody now."
     say(f"Retired door {retiring.name}. {left}")
 

@@ -59,8 +59,15 @@ def access_options(command: Command) -> Command:
         ("--hours", "HOURS", 'Such as "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or always.'),
         ("--doors", "NAMES", "The doors they may open, with commas between; or all, or none."),
     ):
-        command = click.option(name, metavar=metavar, help=text)(command)
+        command = click.option(name, metavar=metavar, help=text, callback=_not_blank)(command)
     return command
+
+
+def _not_blank(_context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    """A script's unset variable must not lift a limit."""
+    if text is not None and not text.strip():
+        raise RidgelatchError(f"--{option.name} is empty: give a value, or all, always, never or none.")
+    return text
 
 
 def chosen_doors(site: Site, names: tuple[str, ...], port: str | None, needed: bool = False) -> list[Door]:

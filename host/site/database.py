@@ -39,6 +39,7 @@ MIGRATIONS = (
     CREATE TABLE events (
         id INTEGER PRIMARY KEY, door TEXT NOT NULL, log_id TEXT NOT NULL, sequence INTEGER NOT NULL,
         time INTEGER, uptime_s INTEGER, kind TEXT NOT NULL, person INTEGER, score REAL, lost INTEGER,
+        latest_time INTEGER NOT NULL,
         sort_time INTEGER NOT NULL, UNIQUE (door, log_id, sequence)
     );
     CREATE INDEX events_in_order ON events (sort_time);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import time
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -28,7 +29,10 @@ class Events:
         self.database = database
 
     def add(self, door: str, batch: LogBatch) -> int:
-        """Returns how many were new. An event of unknown time sorts after its door's previous one."""
+        """Returns how many were new.
+
+        An event of unknown time sorts after its door's previous one, and may be as recent as its collection.
+        """
         entries = [Entry(door, **vars(event), lost=None) for event in batch.events]
         if batch.lost:
             first_kept = entries[0].sequence if entries else batch.next
@@ -37,8 +41,11 @@ class Events:
             "SELECT sort_time FROM events WHERE door = ? ORDER BY id DESC LIMIT 1", [door]
         )
         (sort_time,) = latest.fetchone() or (0,)
-        rows = [(*entry, batch.log_id, sort_time := entry.time or sort_time) for entry in entries]
-        columns = [*Entry._fields, "log_id", "sort_time"]
+        rows = []
+        for entry in entries:
+            sort_time = entry.time or sort_time
+            rows.append((*entry, batch.log_id, entry.time or max(sort_time, int(time.time())), sort_time))
+        columns = [*Entry._fields, "log_id", "latest_time", "sort_time"]
         return self.database.executemany(
             f"INSERT OR IGNORE INTO events ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
             rows,
@@ -53,7 +60,7 @@ class Events:
     ) -> list[Entry]:
         """Oldest first. None leaves a filter off."""
         rows = self.database.execute(
-            f"SELECT {', '.join(Entry._fields)} FROM events WHERE sort_time >= :since"
+            f"SELECT {', '.join(Entry._fields)} FROM events WHERE latest_time >= :since"
             " AND (:doors = 'null' OR door IN (SELECT value FROM json_each(:doors)))"
             " AND (:people = 'null' OR person IN (SELECT value FROM json_each(:people)))"
             " ORDER BY sort_time DESC, id DESC LIMIT :last",
@@ -61,5 +68,5 @@ class Events:
         )
         return [Entry(*row) for row in rows][::-1]
 
-    def erase_before(self, time: int) -> int:
-        return self.database.execute("DELETE FROM events WHERE sort_time < ?", [time]).rowcount
+    def erase_before(self, moment: int) -> int:
+        return self.database.execute("DELETE FROM events WHERE latest_time < ?", [moment]).rowcount

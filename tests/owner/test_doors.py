@@ -250,6 +250,29 @@ def test_a_retired_door_is_erased_and_forgotten(owner, scans):
     assert holders == [owner.roster] and owner.json("status") == []
 
 
+def test_a_retired_door_leaves_peoples_access(owner, scans):
+    with open_site(owner.folder) as site, site.change():
+        for name in ("back", "front"):
+            site.doors.register({"name": name}, "port")
+    owner("enroll", "Ada", *scans(1), "--doors", "back")
+    owner("door", "retire", "back", "--lost")
+    with open_site(owner.folder) as site:
+        assert site.people.get("Ada").access.doors == ()
+
+
+@pytest.mark.parametrize("option", ["--doors", "--hours", "--expires"])
+def test_an_empty_option_lifts_no_limit(owner, option):
+    assert f"{option} is empty" in owner.refused("access", "Ada", option, "")
+
+
+def test_a_new_event_of_unknown_time_does_not_pass_for_an_old_one(owner):
+    events = [Event(0, 1_000_000_000, None, "boot", None, None), Event(1, None, 5, "exit", None, None)]
+    with open_site(owner.folder) as site, site.change():
+        site.events.add("front", LogBatch("log", events, 0, 2))
+        assert [entry.kind for entry in site.events.select(since=1_500_000_000)] == ["exit"]
+        assert site.events.erase_before(1_500_000_000) == 1
+
+
 def test_a_real_door_cannot_be_simulated_nor_one_door_twice(owner):
     with open_site(owner.folder) as site, site.change():
         site.doors.register({"name": "front"}, "port")
