@@ -7,7 +7,7 @@ from collections import Counter
 from functools import partial
 from statistics import median
 
-from host.firmware import source
+from host.firmware import joining, source
 from host.firmware.compile import compiled
 from tests.benchmarks import prints
 from tests.pico.pico import Pico
@@ -36,9 +36,9 @@ EXTRACT = """
 """
 
 LOCATE = """
-    import json, machine
-    found = [(id(getattr(__import__(module, None, None, [name]), name)), module) for module, name in {}]
-    print(json.dumps([(machine.mem32[function + {}], module) for function, module in found]))
+    import json, machine, sys
+    loaded = [(getattr(sys.modules[home], name), name) for name, home in {}.items() if home in sys.modules]
+    print(json.dumps([(machine.mem32[id(kernel) + {}], name) for kernel, name in loaded]))
 """
 
 
@@ -57,7 +57,9 @@ def _extract(files):
 
 def profile(door, touches):
     """Mean milliseconds in each file's kernels, during the upload and after it. This stops the door."""
-    starts = sorted(json.loads(door.run(LOCATE.format(_kernels(), CODE_POINTER_OFFSET))))
+    written_in, shipped_in = _kernels(source.modules()), _kernels(joining.join(source.modules()))
+    located = json.loads(door.run(LOCATE.format(shipped_in, CODE_POINTER_OFFSET)))
+    starts = sorted((address, written_in[name]) for address, name in located)
     addresses = [address & ~1 for address, _ in starts]
 
     def by_stage(profiles):
@@ -73,10 +75,11 @@ def profile(door, touches):
     }
 
 
-def _kernels():
-    return [
-        (path.removesuffix(".py").replace("/", "."), node.name)
-        for path, text in source.modules().items()
+def _kernels(modules):
+    """The module of each viper function, by the function's name."""
+    return {
+        node.name: path.removesuffix(".py").replace("/", ".")
+        for path, text in modules.items()
         for node in ast.parse(text).body
         if isinstance(node, ast.FunctionDef) and "micropython.viper" in map(ast.unparse, node.decorator_list)
-    ]
+    }
