@@ -11,9 +11,7 @@ from sensor_drivers.viper import const, ptr16
 
 WORKING_BYTES = const(33_828)  # what extraction takes; matching takes less
 
-MIN_SHORT_LIST = const(6)
-MAX_SHORT_LIST = const(12)
-FINGERS_PER_PLACE = const(80)  # the short list grows by one for this many
+SHORT_LIST = const(10)
 
 
 class Recognizer:
@@ -32,8 +30,8 @@ class Recognizer:
         self.feed = self.extractor.feed
         self.best_score = 0
         self.listed = 0
-        self.short_list = words(MAX_SHORT_LIST + 1)
-        self.scores = words(MAX_SHORT_LIST + 1)
+        self.short_list = words(SHORT_LIST + 1)
+        self.scores = words(SHORT_LIST + 1)
 
     def finish_image(self) -> int:
         return self.extractor.finish()
@@ -71,7 +69,6 @@ class Recognizer:
     def _draw_short_list(
         self, count: int, read: Callable[[int, memoryview], object], idle: Callable[[], object]
     ) -> None:
-        places = min(MAX_SHORT_LIST, MIN_SHORT_LIST + count // FINGERS_PER_PLACE)
         short_list = self.short_list
         promises = self.scores
         for index in range(count):
@@ -86,4 +83,4 @@ class Recognizer:
                     place -= 1
                 promises[place] = promise
                 short_list[place] = index
-                self.listed = min(self.listed + 1, places)
+                self.listed = min(self.listed + 1, SHORT_LIST)

@@ -47,8 +47,9 @@ ONE_HIT_PAIRS = const(RULES)
 TWO_HIT_PAIRS = const(RULES + 1)
 SEEDS = const(RULES + 2)
 PATIENCE = const(RULES + 3)
-THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6))
-QUICK = DOOR_RULES + bytes((12, 36, 3, 4))  # for drawing the short list
+HASTE = const(RULES + 4)  # weigh only pairings that are large for these prints, and the largest so far
+THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6, 0))
+QUICK = DOOR_RULES + bytes((12, 36, 3, 4, 1))  # for drawing the short list
 MIN_PAIRS = const(3)
 
 RANKING_KNOT = const(3)
@@ -86,6 +87,7 @@ def match(
     stage_two(vectors, points, candidates, reference, rules, count)
 
     best = NO_PAIRING
+    fewest = MIN_PAIRS + rules[HASTE] * (needed - 1)
     for attempt in range(rules[SEEDS]):
         chosen = merit = at = 0
         while at < count * CANDIDATE_BYTES:
@@ -102,7 +104,10 @@ def match(
         candidates[chosen + MERIT] = 0
         seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
         mate = candidates[chosen + TEST_CENTRE] * POINT
-        if int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE])) >= MIN_PAIRS:
+        pairs = int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE]))
+        if pairs >= fewest:
+            if rules[HASTE]:
+                fewest = pairs + 1
             raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
             if raw > best:
                 best = raw

@@ -13,7 +13,7 @@ from host.prints.enrolment import enrol
 from host.prints.images import read_image
 from tests.data import DATA
 
-DOOR_SIZES = (1, 10, 200)
+DOOR_SIZES = (1, 10, 50, 200)
 POINTS = (10, 20, 30, 40, 50, 60)
 SMALL = np.s_[48:240, 32:224]
 WHOLE = np.s_[:, :]
