@@ -9,7 +9,7 @@ from device.matching.matcher import Matcher
 from device.matching.template import TEMPLATE_BYTES, VERDICT_AT, is_sound, seal
 from sensor_drivers.viper import const, ptr16
 
-WORKING_BYTES = const(33_828)  # what extraction takes; matching takes less
+WORKING_BYTES = const(33_188)  # what extraction takes; matching takes less
 
 SHORT_LIST = const(10)
 

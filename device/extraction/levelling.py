@@ -3,9 +3,9 @@
 from device.extraction.grid import LEVEL, MARGIN_PX, MAX_COLUMNS, NODE_BITS, NODE_PX, PIXEL_MASK, STRIDE
 from sensor_drivers.viper import const, micropython, ptr8, ptr32
 
-TALLY_RING_MASK = const(3)
+TALLY_BANDS = const(3)
 TALLY_ROW = const(2 * MAX_COLUMNS)  # for each node, the sum of its pixels and of their squares
-TALLY_WORDS = const(TALLY_ROW * (TALLY_RING_MASK + 1))
+TALLY_WORDS = const(TALLY_ROW * TALLY_BANDS)
 WINDOW_PIXELS = const(9 * NODE_PX * NODE_PX)
 
 NOISE_FLOOR = const(2)  # grey levels; keeps a flat area from being amplified
@@ -37,7 +37,7 @@ def smooth_row(row: ptr8, above: ptr32, pixels: ptr8, y: int, width: int) -> int
 
 @micropython.viper
 def tally_band(pixels: ptr8, tallies: ptr32, band: int, columns: int) -> int:
-    slot = (band & TALLY_RING_MASK) * TALLY_ROW
+    slot = band % TALLY_BANDS * TALLY_ROW
     for column in range(columns):
         corner = band * STRIDE + column << NODE_BITS
         total = 0
@@ -61,9 +61,9 @@ def tally_band(pixels: ptr8, tallies: ptr32, band: int, columns: int) -> int:
 @micropython.viper
 def level_band(pixels: ptr8, tallies: ptr32, band: int, bands: int, columns: int) -> int:
     """Take away the mean of the 12x12 px round each node, and divide by their deviation."""
-    above = ((band - 1 if band else band) & TALLY_RING_MASK) * TALLY_ROW
-    here = (band & TALLY_RING_MASK) * TALLY_ROW
-    below = ((band + 1 if band + 1 < bands else band) & TALLY_RING_MASK) * TALLY_ROW
+    above = (band - 1 if band else band) % TALLY_BANDS * TALLY_ROW
+    here = band % TALLY_BANDS * TALLY_ROW
+    below = (band + 1 if band + 1 < bands else band) % TALLY_BANDS * TALLY_ROW
     total = left_total = tallies[above] + tallies[here] + tallies[below]
     squares = left_squares = tallies[above + 1] + tallies[here + 1] + tallies[below + 1]
     for column in range(columns):

@@ -38,7 +38,7 @@ TERM_NAMES = (
     "ridge period differs",
     "pairs",
 )
-BULK_TEMPLATES = 400  # searching more takes longer interpreted than loading numba does
+BULK_TEMPLATES = 20  # searching more takes longer interpreted than loading numba does
 
 
 class Comparison(NamedTuple):
