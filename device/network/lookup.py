@@ -24,7 +24,6 @@ IPV4_RECORD = const(b"\x00\x01")
 INTERNET_CLASS = const(b"\x00\x01")
 NAME_POINTER = const(0xC0)
 
-NTP_PORT = const(123)
 NTP_BYTES = const(48)
 NTP_4_CLIENT = const(b"\x23")
 NTP_SERVER_MODE = const(4)

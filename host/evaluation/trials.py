@@ -12,27 +12,21 @@ from device.matching.matcher import BEST_TERMS
 from device.matching.template import IMPRESSIONS_AT
 from host.errors import RidgelatchError
 from host.evaluation.folders import PrintSet
+from host.evaluation.protocol import ENROLLED_IMPRESSIONS
 from host.prints import engine
 from host.prints.enrolment import enrol
-from host.prints.reading import read_source
+from host.prints.reading import middle_of, read_source
 from host.prints.record import Print
 from host.simulation.spoilers import marked
 
 Image = NDArray[np.uint8]
 
 SMALL_PX = 192
-ENROLLED_IMPRESSIONS = 3
 MAX_FINGERS = 26  # a larger set is cut into parts, since its pairs would swamp the rest
-
-
-def _small(image: Image) -> Image:
-    top, left = (np.maximum(image.shape, SMALL_PX) - SMALL_PX) // 2
-    return image[top : top + SMALL_PX, left : left + SMALL_PX]
-
 
 SENSORS: dict[str, Callable[[Image], Image]] = {
     "whole": lambda image: image,
-    "small": _small,
+    "small": lambda image: middle_of(image, SMALL_PX, SMALL_PX),
     "dirty": lambda image: marked(image, sensor_seed=1),
 }
 

@@ -1,6 +1,7 @@
 """Turn a few impressions into one finger's template, or say plainly why not."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from statistics import mean
 from typing import NamedTuple
@@ -39,15 +40,16 @@ def enrol(prints: Sequence[Print], labels: Sequence[str]) -> Enrolment:
             poor[0] if poor else "one impression is too few; give three different ones of the same finger"
         )
 
+    compare = cache(engine.compare)  # each round asks again about the last round's pairs
     waiting = [Print(record) for record in usable]
-    scores = {(a, b): engine.compare(a, b).score for a, b in combinations(waiting, 2)}
+    scores = {(a, b): compare(a, b).score for a, b in combinations(waiting, 2)}
     anchor = max(waiting, key=lambda each: sum(score for pair, score in scores.items() if each in pair))
     waiting.remove(anchor)
     views = [merging.as_it_is(anchor)]
     merged = anchor
     while waiting:
         known = views if merged is anchor else [*views, merging.as_it_is(merged)]
-        links = [(engine.compare(view.impression, each), view, each) for view in known for each in waiting]
+        links = [(compare(view.impression, each), view, each) for view in known for each in waiting]
         comparison, view, closest = max(links, key=lambda link: link[0].score)
         if comparison.score < SAME_FINGER_SCORE:
             break

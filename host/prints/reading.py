@@ -46,7 +46,7 @@ def read_source(path: Path | str, dpi: float | None = None, crop: tuple[int, int
             found = _from_minutiae(xyt.read_xyt(data, dpi))
         else:
             scan = images.decode_image(data, dpi)
-            image = _middle(scan.pixels, *crop) if crop else scan.pixels
+            image = middle_of(scan.pixels, *crop) if crop else scan.pixels
             note = f"{path}: scaled from the {scan.dpi[0]:.0f} dpi in its tag. If that is wrong, use --dpi."
             return Source(
                 engine.extract(image), image, note if dpi is None and scan.dpi != USUAL_DPI else None
@@ -56,7 +56,7 @@ def read_source(path: Path | str, dpi: float | None = None, crop: tuple[int, int
         return Source(found)
 
 
-def _middle(image: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
+def middle_of(image: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
     top, left = max(image.shape[0] - height, 0) // 2, max(image.shape[1] - width, 0) // 2
     return image[top : top + height, left : left + width].copy()
 

@@ -1,8 +1,9 @@
 """Resolutions: the one that the matcher works at, and those that a file may claim."""
 
+from device.matching.template import DPI
 from host.errors import RidgelatchError
 
-WORKING_DPI = 500
+WORKING_DPI = DPI
 MIN_DPI, MAX_DPI = 250, 2400  # ridges cannot be told apart below this, so a lower tag is an editor's default
 SAME_WITHIN = 0.01  # tags in dots per cm or per metre never come out at exactly 500 dpi
 MAX_SIDE_PX = 1024  # at the working resolution: 52 mm
