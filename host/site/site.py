@@ -36,6 +36,11 @@ class Site:
     def settings(self) -> Settings:
         return Settings(*self.database.execute("SELECT zone, one_in, revision FROM settings").fetchone())
 
+    @property
+    def identity(self) -> str:
+        """Random, and shared only with this site's backups."""
+        return str(self.database.execute("SELECT site_id FROM settings").fetchone()[0])
+
     def configure(self, settings: Settings) -> None:
         self.database.execute("UPDATE settings SET zone = ?, one_in = ?, revision = ?", settings)
 
