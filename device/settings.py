@@ -29,6 +29,7 @@ DEFAULTS: "Settings" = {
     "exit_releases": True,
     "contact_pin": None,
     "contact_active_high": True,
+    "forced_alarm": True,
     "tamper_pin": None,
     "tamper_active_high": True,
     "green_pin": None,

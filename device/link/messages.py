@@ -45,6 +45,7 @@ DAMAGED = const(4)
 UNLOCKED = const(8)
 DOOR_OPEN = const(16)
 TAMPERED = const(32)
+CLOCK_FAULT = const(64)
 
 LISTED_SLOT = const("<HII8s")  # slot, person, the entry's CRC-32, the start of the template's SHA-256
 LISTED_SLOT_BYTES = const(18)

@@ -126,6 +126,7 @@ def _from_sensor(site: Site, door_name: str | None, port: str | None) -> list["I
     if door_name:
         with reach(site.doors.get(door_name), port) as door:
             door.status()  # ask for no touch that a silent door could not take
-            return gather(at_door(door), note)
+            with door.enrolling():
+                return gather(at_door(door), note)
     with open_desk(str(port)) as desk:
         return gather(at_desk(desk), note)

@@ -2,6 +2,8 @@
 
 import struct
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,6 +38,7 @@ class Status:
     unlocked: bool
     door_open: bool
     tampered: bool
+    clock_fault: bool  # its settings name a clock chip, which does not answer or keep the time
     log_id: str
     next_event: int
     heap_used: int
@@ -108,6 +111,7 @@ class DoorClient:
             unlocked=bool(flags & messages.UNLOCKED),
             door_open=bool(flags & messages.DOOR_OPEN),
             tampered=bool(flags & messages.TAMPERED),
+            clock_fault=bool(flags & messages.CLOCK_FAULT),
             log_id=log_name.hex(),
             next_event=next_event,
             heap_used=heap_used,
@@ -145,6 +149,15 @@ class DoorClient:
             start = first + len(records)
             if start >= end or not records:
                 return LogBatch(name.hex(), events, lost, start)
+
+    @contextmanager
+    def enrolling(self) -> Iterator[None]:
+        """However the captures inside end, the door's sensor goes back to work."""
+        try:
+            yield
+        finally:
+            with suppress(RidgelatchError):
+                self.link.request(messages.START_CAPTURE, bytes(2))
 
     def capture(self, module_too: bool = False, timeout_s: int = 30) -> list[Capture]:
         """The next touch: the print from its image and, if asked and able, the module's own."""
