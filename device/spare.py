@@ -1,6 +1,6 @@
 """Who borrows which part of the recognizer's memory between touches. The next touch overwrites it all."""
 
-from device.link.messages import MAX_LINE_BYTES
+from device.link.messages import CLAIM_BYTES, MAX_LINE_BYTES
 from device.matching.template import TEMPLATE_BYTES
 from sensor_drivers.viper import const
 
@@ -9,4 +9,4 @@ CAPTURE_BYTES = const(1 + TEMPLATE_BYTES)  # a verdict and a record
 # The store's template comes first, then a line from the USB port, then an enrolment's two prints.
 LINE_AT = const(TEMPLATE_BYTES)
 CAPTURES_AT = const(LINE_AT + MAX_LINE_BYTES)
-SPARE_BYTES = const(CAPTURES_AT + 2 * CAPTURE_BYTES)
+SPARE_BYTES = const(CAPTURES_AT + 2 * CAPTURE_BYTES + CLAIM_BYTES)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from device.board.ds3231 import Ds3231
 
 CHIP_READ_INTERVAL_S = const(3600)
+CHIP_RETRY_S = const(2)
 # How far a clock chip may be behind the last logged event before it is disbelieved.
 CHIP_SLACK_S = const(3600)
 
@@ -17,6 +18,7 @@ class Clock:
         self.chip = chip
         self.now: int | None = None  # Unix seconds
         self.uptime_s = self.spare_ms = self.next_read_s = 0
+        self.has_fault = self.is_unsaved = False
 
     def advance(self, elapsed_ms: int) -> None:
         self.spare_ms += elapsed_ms
@@ -28,13 +30,19 @@ class Clock:
 
     def set(self, now: int) -> None:
         self.now = now
-        if self.chip:
-            self.chip.write(now)
+        self.is_unsaved = True
+        self.next_read_s = 0
+        self.follow_chip(0)
 
     def follow_chip(self, not_before: int) -> None:
         """Now and then, take the time from the chip, which drifts less than the board."""
-        if self.chip and self.uptime_s >= self.next_read_s:
-            self.next_read_s = self.uptime_s + CHIP_READ_INTERVAL_S
+        if not self.chip or self.uptime_s < self.next_read_s:
+            return
+        if self.is_unsaved and self.now:  # what the chip holds is wrong until it takes the new time
+            self.has_fault = self.is_unsaved = self.chip.write(self.now) is False
+        else:
             now = self.chip.read()
-            if now is not None and now >= not_before - CHIP_SLACK_S:
+            self.has_fault = now is None or now < not_before - CHIP_SLACK_S
+            if not self.has_fault:
                 self.now = now
+        self.next_read_s = self.uptime_s + (CHIP_RETRY_S if self.has_fault else CHIP_READ_INTERVAL_S)

@@ -28,6 +28,12 @@ TEMPLATES_ERASED = const(22)
 CLOCK_SET = const(23)
 ENROLMENT_SCAN = const(24)
 STORAGE_FAULT = const(25)
+OPENED = const(26)
+POOR_TOUCH = const(27)
+EVENTS_DROPPED = const(28)
+
+# These reach the flash, the broker and the owner's eyes before any other.
+ALARMS = bytes((DURESS, FORCED_OPEN, TAMPER, HELD_OPEN, LOCKOUT))
 
 NAMES = (
     "boot",
@@ -56,4 +62,7 @@ NAMES = (
     "clock_set",
     "enrolment_scan",
     "storage_fault",
+    "opened",
+    "poor_touch",
+    "events_dropped",
 )

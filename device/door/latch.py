@@ -13,6 +13,7 @@ from device.door.events import (
     FORCED_OPEN_CLEARED,
     HELD_OPEN,
     HELD_OPEN_CLEARED,
+    OPENED,
     TAMPER,
     TAMPER_CLEARED,
 )
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 # A contact sees the door move a moment after the latch lets go, and a closing door may bounce.
 GRACE_MS = const(1000)
+# The coil may be on for MAX_STRIKE_MS more than it has been off. With less than this left, a release waits.
+COOLING_MS = const(5000)
 STUCK_BUTTON_MS = const(30_000)
 # A rattling lid is one alarm.
 TAMPER_QUIET_MS = const(5000)
@@ -35,20 +38,21 @@ class Latch:
         self.note = note
         self.is_open = is_open
         self.unlocked = self.held_open = self.forced_open = self.tampered = False
-        self.strike_left = self.duty_left = self.excuse_left = self.tamper_left = 0
+        self.strike_left = self.excuse_left = self.tamper_left = 0
+        self.duty_left = MAX_STRIKE_MS
         self.open_left: int = settings["held_open_ms"]
         # A button that is down at boot must come up before it counts.
         self.pressed = True
         self.press_left = STUCK_BUTTON_MS
 
     def release(self) -> None:
-        """Open for the strike time. Releasing again prolongs it, but never past the cap."""
-        if not self.unlocked:
-            self.duty_left = MAX_STRIKE_MS
-        self.unlocked = True
-        self.strike_left = min(self.settings["strike_ms"], self.duty_left)
+        """Open for the strike time. Releasing again prolongs it, but never past what the coil may take."""
+        self.strike_left = self.settings["strike_ms"]
+        if self.duty_left >= COOLING_MS:
+            self.unlocked = True
 
     def relock(self) -> None:
+        self.strike_left = 0
         if self.unlocked:
             self.unlocked = False
             self.excuse_left = GRACE_MS
@@ -57,10 +61,15 @@ class Latch:
         if self.excuse_left > 0:
             self.excuse_left -= elapsed_ms
         if self.unlocked:
-            self.duty_left -= elapsed_ms
-            self.strike_left -= elapsed_ms
-            if self.strike_left <= 0:
+            on_ms = min(self.strike_left, self.duty_left, elapsed_ms)
+            self.duty_left -= on_ms
+            self.strike_left -= on_ms
+            if not (self.strike_left and self.duty_left):
                 self.relock()
+        elif self.duty_left < MAX_STRIKE_MS:
+            self.duty_left = min(self.duty_left + elapsed_ms, MAX_STRIKE_MS)
+            if self.strike_left:
+                self.release()
         if pressed or self.pressed:
             self._button(elapsed_ms, pressed)
         if is_open or self.is_open:
@@ -96,8 +105,8 @@ class Latch:
         elif not self.is_open:
             self.open_left = self.settings["held_open_ms"]
             if not self.unlocked and self.excuse_left <= 0:
-                self.forced_open = True
-                self.note(FORCED_OPEN)
+                self.forced_open = self.settings["forced_alarm"]
+                self.note(FORCED_OPEN if self.forced_open else OPENED)
         elif not self.held_open:
             self.open_left -= elapsed_ms
             if self.open_left <= 0:

@@ -81,6 +81,8 @@ class Door:
             self.touches.poll()
             self._watch_sensor()
             clock.follow_chip(log.latest_time)
+            if log.lacks_time and clock.now:
+                log.note_clock()
             if clock.uptime_s < self.rest_until_s:
                 return False
             self.idle()
@@ -102,7 +104,7 @@ class Door:
         # Time that passed before this moment must not come off the strike's.
         self.idle()
         self.latch.release()
-        self.panel.drive(0, True, self.guard.locked_out, self.latch.held_open)
+        self.panel.drive(0, self.latch.unlocked, self.guard.locked_out, self.latch.held_open)
         if card and self.send_card:
             self.send_card(card)
 

@@ -6,24 +6,19 @@ from binascii import crc32
 from typing import TYPE_CHECKING
 
 from device.door.access import ruling
-from device.door.events import DURESS, ENROLMENT_SCAN, GRANTED, NO_MATCH, REPEATED_SCAN
-from device.extraction.verdict import BLANK, USABLE
-from device.link.messages import PAGE_BYTES
+from device.door.events import DURESS, ENROLMENT_SCAN, GRANTED, NO_MATCH, POOR_TOUCH, REPEATED_SCAN
+from device.extraction.verdict import BLANK, PARTIAL, USABLE
+from device.link.messages import CLAIM_LIFE_S, PAGE_BYTES
 from device.matching.template import FROM_MODULE
-from device.spare import CAPTURE_BYTES, CAPTURES_AT
+from device.spare import CAPTURES_AT
 from device.storage.layout import ENTRY_HEAD
 from sensor_drivers.sensor import DENIED, LOCKED_OUT, MAX_MINUTIAE, POINT_FIELDS, READY, TRY_AGAIN
 from sensor_drivers.sensor import GRANTED as WELCOME
-from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from device.door.service import Door
     from device.recognizer import Recognizer
     from sensor_drivers.reader import Reader
-
-MAX_ENROLMENT_WAIT_S = const(120)
-# How long a print waits for the host to fetch it. The sensor rests meanwhile, lest a touch overwrite it.
-ENROLMENT_KEEP_S = const(10)
 
 
 class Touches:
@@ -38,15 +33,17 @@ class Touches:
         self.frame_view = memoryview(self.frame)
         self.score = 0
         self.has_image_left = self.is_enrolling = self.wants_minutiae = False
-        self.enrolment_ends_s = 0
-        self.captured_bytes = 0  # waiting for the host in the recognizer's spare memory
+        self.claim = b""  # of the enrolment that holds the sensor
+        self.claim_ends_s = 0
+        # These wait in the recognizer's memory, so the sensor rests meanwhile.
+        self.captured_bytes = 0
 
     def poll(self) -> None:
         door, reader = self.door, self.reader
         if door.guard.locked_out != (reader.signal == LOCKED_OUT):
             reader.show(LOCKED_OUT if door.guard.locked_out else READY)
-        if (self.is_enrolling or self.captured_bytes) and door.clock.uptime_s >= self.enrolment_ends_s:
-            self.enrol(0, False)
+        if (self.is_enrolling or self.captured_bytes) and door.clock.uptime_s >= self.claim_ends_s:
+            self.enrol(self.claim, False, False)
         if self.captured_bytes or not reader.poll():
             return
         if self.is_enrolling:
@@ -60,17 +57,21 @@ class Touches:
             if verdict == USABLE:
                 self._judge()
             else:
+                door.log.note(POOR_TOUCH)
                 door.signal(TRY_AGAIN)
 
-    def enrol(self, wait_s: int, wants_minutiae: bool) -> None:
-        """Keep the next touch for the host. That touch opens nothing. A wait of 0 cancels."""
-        self.is_enrolling = wait_s > 0
-        self.wants_minutiae = wants_minutiae
-        self.enrolment_ends_s = self.door.clock.uptime_s + min(wait_s, MAX_ENROLMENT_WAIT_S)
+    def enrol(self, claim: bytes, wants_touch: bool, wants_minutiae: bool) -> bool:
+        """Keep the next touch for the host, opening nothing, or stop. False if another claim holds."""
+        if (self.is_enrolling or self.captured_bytes) and claim != self.claim:
+            return False
+        self.claim, self.is_enrolling, self.wants_minutiae = claim, wants_touch, wants_minutiae
+        self.claim_ends_s = self.door.clock.uptime_s + CLAIM_LIFE_S
         self.captured_bytes = 0
+        return True
 
     def hand_over(self, offset: int) -> bytes:
-        """The size of the touch's prints, each a verdict and a record, then a page of them."""
+        """The size of the touch's prints, each a verdict and a record, and its claim; then a page of them."""
+        self.claim_ends_s = self.door.clock.uptime_s + CLAIM_LIFE_S
         end = min(offset + PAGE_BYTES, self.captured_bytes)
         page = self.recognizer.spare[CAPTURES_AT + offset : CAPTURES_AT + end]
         return struct.pack("<H", self.captured_bytes) + bytes(page)
@@ -91,15 +92,14 @@ class Touches:
         """The verdict on the module's capture, or None if it did not arrive."""
         store = self.door.store
         verdict = self._read_minutiae(store.signature) if store.signature else None
-        self.has_image_left = verdict is not None and store.image_count > 0
-        if verdict is None and store.count and not store.image_count:
+        self.has_image_left = verdict == USABLE and store.image_count > 0
+        if verdict != USABLE and store.count and not store.image_count:
             if self.reader.is_captured:
-                self.is_usable = False
-                if self.reader.settle(True):
-                    self.door.signal(TRY_AGAIN)
+                self.is_usable = verdict is not None
+                return PARTIAL
             return None
         self.is_usable = True
-        return self._read_image() if verdict is None else verdict
+        return verdict if verdict == USABLE else self._read_image()
 
     def _read_image(self) -> int | None:
         return self.recognizer.finish_image() if self.reader.read_image(self) else None
@@ -163,15 +163,17 @@ class Touches:
         first = bytes(recognizer.export())
         door.idle()
         second = recognizer.export() if self.wants_minutiae and self._read_minutiae(None) == USABLE else None
-        self._keep(verdict, first)
+        self._keep(bytes((verdict,)))
+        self._keep(first)
         if second:
-            self._keep(USABLE, second)
+            self._keep(bytes((USABLE,)))
+            self._keep(second)
+        self._keep(self.claim)
         self.is_enrolling = False
-        self.enrolment_ends_s = door.clock.uptime_s + ENROLMENT_KEEP_S
+        self.claim_ends_s = door.clock.uptime_s + CLAIM_LIFE_S
         door.signal(READY if verdict == USABLE else TRY_AGAIN)
 
-    def _keep(self, verdict: int, record: bytes | bytearray) -> None:
-        spare, at = self.recognizer.spare, CAPTURES_AT + self.captured_bytes
-        spare[at] = verdict
-        spare[at + 1 : at + CAPTURE_BYTES] = record
-        self.captured_bytes += CAPTURE_BYTES
+    def _keep(self, part: bytes | bytearray) -> None:
+        at = CAPTURES_AT + self.captured_bytes
+        self.recognizer.spare[at : at + len(part)] = part
+        self.captured_bytes += len(part)

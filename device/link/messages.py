@@ -28,12 +28,14 @@ PUT_ENTRIES = const(6)
 COMMIT_UPDATE = const(7)
 START_CAPTURE = const(8)
 GET_CAPTURE = const(9)
+RETIRE = const(10)
 
 DONE = const(0)
 STALE_TICKET = const(1)
 INVALID = const(2)
 OLDER_ROSTER = const(3)
 FLASH_FAULT = const(4)
+BUSY = const(5)
 
 # Digest, revision, fingers, slots, threshold, Unix time or 0, failures, seconds of lockout, flags,
 # the sensor's health, the log's name, the next event's number, heap in use, the start of the salt.
@@ -51,6 +53,10 @@ LISTED_SLOT = const("<HII8s")  # slot, person, the entry's CRC-32, the start of 
 LISTED_SLOT_BYTES = const(18)
 TEMPLATE_MARK_BYTES = const(8)
 EVENTS_HEAD = const("<8sII")  # the log's name, the number of the first record here, the next event's number
+
+# An enrolment holds the sensor under a random claim, which comes back at the end of each of its captures.
+CLAIM_BYTES = const(4)
+CLAIM_LIFE_S = const(10)  # from the host's last word
 
 # A serial line holds this mark and one message in base64, which never contains Ctrl-C.
 LINE_MARK = const(b"~")

@@ -7,9 +7,12 @@ from collections.abc import Generator
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from device.door.events import CLOCK_SET, ROSTER_CHANGED, TEMPLATES_ERASED
+from device.door.events import ROSTER_CHANGED, TEMPLATES_ERASED
 from device.link.messages import (
     BEGIN_UPDATE,
+    BUSY,
+    CLAIM_BYTES,
+    CLOCK_FAULT,
     COMMIT_UPDATE,
     DAMAGED,
     DONE,
@@ -28,6 +31,7 @@ from device.link.messages import (
     PAGE_BYTES,
     PUT_ENTRIES,
     PUT_TEMPLATE,
+    RETIRE,
     SENSOR_OK,
     SET_CLOCK,
     START_CAPTURE,
@@ -48,6 +52,9 @@ if TYPE_CHECKING:
     from device.door.service import Door
 
 ABANDONED_AFTER_S = const(60)
+ERASURE_TRIES = const(
+    5
+)  # each wears every free block, so a failing one then waits for a restart or an update
 MAX_TROUBLE_LETTERS = const(200)
 
 
@@ -61,6 +68,7 @@ class Operations:
         self.update: Update | None = None
         self.updated_s = 0
         self.erasure: Generator[None, None, None] | None = None
+        self.erasure_tries = ERASURE_TRIES
         marker = open_if_present(door.store.root + UNERASED_FILE)
         if marker:
             marker.close()
@@ -71,6 +79,10 @@ class Operations:
         try:
             if operation == BEGIN_UPDATE:
                 return bytes((self._begin(body),))
+            if operation == START_CAPTURE:
+                claim = bytes(body[3 : 3 + CLAIM_BYTES])
+                is_free = self.door.touches.enrol(claim, any(body[:2]), any(body[2:3]))
+                return bytes((DONE if is_free else BUSY,))
             return bytes((DONE,)) + (self._carry_out(operation, body) or b"")
         except ValueError:
             return bytes((INVALID,))
@@ -84,7 +96,7 @@ class Operations:
             if self.door.clock.uptime_s - self.updated_s >= ABANDONED_AFTER_S:
                 self._end_update()
             return False
-        if not self.erasure:
+        if not (self.erasure and self.erasure_tries):
             return False
         try:
             next(self.erasure)
@@ -93,6 +105,7 @@ class Operations:
             self.door.log.note(TEMPLATES_ERASED)
         except OSError:
             self.erasure = erase(self.door.store)
+            self.erasure_tries -= 1
             raise
         return True
 
@@ -110,11 +123,11 @@ class Operations:
             return struct.pack(EVENTS_HEAD, log.name, start, log.next) + records
         if operation == GET_CAPTURE:
             return door.touches.hand_over(_number(body))
-        if operation == START_CAPTURE:
-            door.touches.enrol(_number(body[:2]), any(body[2:]))
+        if operation == RETIRE:
+            self._retire()
         elif operation == SET_CLOCK and len(body) == 4:
             door.clock.set(_number(body))
-            door.log.note(CLOCK_SET)
+            door.log.note_clock()
         else:
             self._continue(operation, body)
         return None
@@ -148,10 +161,22 @@ class Operations:
         else:
             raise ValueError
 
-    def _end_update(self) -> None:
-        """Close whatever is being written, and leave an erasure to start afresh."""
+    def _retire(self) -> None:
+        from device.storage.retirement import forget_network
+
+        store = self.door.store
+        self.door.settings["retired"] = True
+        open(store.root + UNERASED_FILE, "wb").close()
+        self._end_update(True)
+        forget_network(store.root, store.idle)
+
+    def _end_update(self, must_erase: bool = False) -> None:
+        """Close whatever is being written. If that leaves anything to erase, the erasure starts afresh."""
         update, erasure = self.update, self.erasure
-        self.update, self.erasure = None, erase(self.door.store)
+        if update or must_erase:
+            self.erasure_tries = ERASURE_TRIES
+        if update or must_erase or erasure:
+            self.update, self.erasure = None, erase(self.door.store)
         self.door.store.close()
         if erasure:
             erasure.close()
@@ -177,7 +202,8 @@ class Operations:
             + DAMAGED * store.damaged
             + UNLOCKED * latch.unlocked
             + DOOR_OPEN * latch.is_open
-            + TAMPERED * latch.tampered,
+            + TAMPERED * latch.tampered
+            + CLOCK_FAULT * door.clock.has_fault,
             door.touches.reader.health,
             door.log.name,
             door.log.next,

@@ -31,7 +31,7 @@ def erase(store: Store) -> Generator[None, None, None]:
         _blank_free_slots(store, number)
     if not (yield from _overwrite_free_blocks(store)):
         yield from _overwrite_free_blocks(store)
-    os.remove(root + UNERASED_FILE)
+    remove_if_present(root + UNERASED_FILE)
 
 
 def _blank_free_slots(store: Store, number: int) -> None:

@@ -5,6 +5,7 @@ import struct
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
+from device.door.events import ALARMS, CLOCK_SET, DURESS, EVENTS_DROPPED
 from device.storage.files import make_folder, read_small, write_small
 from sensor_drivers.viper import const
 
@@ -19,9 +20,10 @@ IDENTITY_FILE = const("log/identity")
 LOG_VERSION = const(1)
 IDENTITY = const("<B8sI")  # version, this log's random name, boots
 
-RECORD = const("<BBHIII")  # kind, whether the time is known, score, Unix time or uptime, person, scan's CRC
+# Kind, whether the time is known, score, Unix time or uptime, person, and a detail: the scan's CRC-32, the
+# uptime + 1 when the clock was set, or how many events were dropped.
+RECORD = const("<BBHIII")
 RECORD_BYTES = const(16)
-SCAN_OFFSET = const(12)
 SEGMENT_RECORDS = const(256)
 SEGMENTS = const(8)
 REMEMBERED_SCANS = const(512)
@@ -30,7 +32,7 @@ REMEMBERED_SCANS = const(512)
 BURST_WRITES = const(100)
 WRITE_INTERVAL_S = const(60)
 BATCH_RECORDS = const(32)
-MAX_WAITING_RECORDS = const(64)
+MAX_WAITING_RECORDS = const(64)  # while the flash cannot be written; alarms have a batch more
 
 
 class Log:
@@ -42,7 +44,8 @@ class Log:
         self.clock = clock
         self.waiting = b""
         self.spent_until_s = 0
-        self.latest_time = 0
+        self.latest_time = self.dropped = self.hurried_kinds = self.hurried_at = 0
+        self.is_urgent = self.lacks_time = False
         self.scans = bytearray(4 * REMEMBERED_SCANS)
         self.scan_at = 0
         saved = read_small(root + IDENTITY_FILE)
@@ -52,22 +55,36 @@ class Log:
         self.identity = struct.pack(IDENTITY, LOG_VERSION, self.name, boots + 1)
         write_small(root + IDENTITY_FILE, self.identity)
         self._load()
+        self.booted_at = self.next
 
-    def note(self, kind: int, person: int = 0, score: int = 0, scan: int = 0) -> None:
+    def note(self, kind: int, person: int = 0, score: int = 0, detail: int = 0) -> None:
         """Touches no flash, so it is safe during an image transfer."""
         now = self.clock.now
         time = self.clock.uptime_s if now is None else now
-        record = struct.pack(RECORD, kind, now is not None, min(max(score, 0), 0xFFFF), time, person, scan)
+        record = struct.pack(RECORD, kind, now is not None, min(max(score, 0), 0xFFFF), time, person, detail)
         self._remember(record)
-        if len(self.waiting) < MAX_WAITING_RECORDS * RECORD_BYTES:
+        self.lacks_time |= now is None
+        room = MAX_WAITING_RECORDS
+        if kind in ALARMS:
+            room += BATCH_RECORDS
+            self._hurry(kind)
+        if len(self.waiting) < room * RECORD_BYTES:
             self.waiting += record
+        else:
+            self.dropped += 1
+
+    def note_clock(self) -> None:
+        """The clock has been set. With the uptime, the host can date this boot's earlier events."""
+        self.lacks_time = False
+        self.note(CLOCK_SET, 0, 0, self.clock.uptime_s + 1)
 
     def has_seen(self, scan: int) -> bool:
         return bool(scan) and struct.pack("<I", scan) in self.scans
 
     def is_due(self) -> bool:
         return bool(self.waiting) and (
-            self.spent_until_s - self.clock.uptime_s < BURST_WRITES * WRITE_INTERVAL_S
+            self.is_urgent
+            or self.spent_until_s - self.clock.uptime_s < BURST_WRITES * WRITE_INTERVAL_S
             or len(self.waiting) >= BATCH_RECORDS * RECORD_BYTES
         )
 
@@ -89,6 +106,11 @@ class Log:
                 idle()
             self.waiting = self.waiting[len(records) :]
             self.next += len(records) // RECORD_BYTES
+            if not self.waiting:
+                self.is_urgent = False
+                if self.dropped:
+                    self.note(EVENTS_DROPPED, 0, 0, self.dropped)
+                    self.dropped = 0
             idle()
 
     def records(self, start: int, count: int) -> bytes:
@@ -102,7 +124,19 @@ class Log:
     def read(self, number: int) -> tuple[int, int, int]:
         """An event's kind, Unix time or 0, and person or 0."""
         kind, known, _, time, person, _ = struct.unpack(RECORD, self.records(number, 1))
-        return kind, time if known else 0, person
+        now = self.clock.now
+        if not known:
+            time = now - self.clock.uptime_s + time if now and number >= self.booted_at else 0
+        return kind, time, person
+
+    def _hurry(self, kind: int) -> None:
+        """Write an alarm at once: duress always, any other once a minute, as its switch may chatter."""
+        minute = self.clock.uptime_s // WRITE_INTERVAL_S
+        if minute != self.hurried_at:
+            self.hurried_at, self.hurried_kinds = minute, 0
+        if kind == DURESS or not self.hurried_kinds & (1 << kind):
+            self.hurried_kinds |= 1 << kind
+            self.is_urgent = True
 
     def _load(self) -> None:
         segments = sorted(int(name) for name in os.listdir(self.root + LOG_FOLDER) if name.isdigit())
@@ -115,9 +149,9 @@ class Log:
                     self.next += 1
 
     def _remember(self, record: bytes) -> None:
-        _, known, _, time, _, scan = struct.unpack(RECORD, record)
+        kind, known, _, time, _, detail = struct.unpack(RECORD, record)
         if known:
             self.latest_time = time
-        if scan:
-            self.scans[self.scan_at : self.scan_at + 4] = record[SCAN_OFFSET:]
+        if detail and kind != CLOCK_SET and kind != EVENTS_DROPPED:
+            struct.pack_into("<I", self.scans, self.scan_at, detail)
             self.scan_at = (self.scan_at + 4) % len(self.scans)

@@ -11,7 +11,7 @@ from host.cli.output import counted, json_option, note, print_csv, print_json, p
 from host.errors import RidgelatchError
 from host.site.dates import parse_date
 from host.site.doors import Door
-from host.site.events import Entry
+from host.site.events import LOST, Entry
 from host.site.site import Site
 from host.site.zones import local_time, start_of
 
@@ -44,7 +44,8 @@ def log(
 ) -> None:
     """Collect each DOOR's new events into the roster, and show the latest 50. Default: every door.
 
-    --csv and --json print all of them. Exits 2 if a door was not reached; the rest is still shown.
+    Every alarm and gap that has not been shown yet comes too. --csv and --json print all events. Exits 2 if
+    a door was not reached; the rest is still shown.
     """
     zone = site.settings.zone
     if as_csv and as_json:
@@ -61,7 +62,10 @@ def log(
     doors = chosen_doors(site, names, port)
     reached_all = offline or not doors or _collect(site, doors, port)
     limit = last or (None if as_csv or as_json or since else USUAL_LAST)
-    entries = site.events.select([door.name for door in doors] if names else None, people, start, limit)
+    is_plain = not (as_csv or as_json or since or person or last)
+    entries = site.events.select(
+        [door.name for door in doors] if names else None, people, start, limit, unread_too=is_plain
+    )
     known = site.people.names()
     rows = [_row(entry, known, zone) for entry in entries]
     if as_json:
@@ -72,6 +76,14 @@ def log(
         print_table(("Time", "Door", "Event", "Person", "Score"), [_for_reading(row) for row in rows])
     else:
         say("No events.")
+    if unread := set(site.events.unread()):
+        if not (as_csv or as_json):
+            with site.record():
+                site.events.mark_read([entry for entry in entries if entry in unread])
+        if hidden := len(unread.difference(entries)):
+            note(
+                f"Not shown here: {counted(hidden, 'new alarm or gap', 'new alarms or gaps')}. Run `ridgelatch log`."
+            )
     if not reached_all:
         sys.exit(EXIT_ERROR)
 
@@ -97,7 +109,8 @@ def _row(entry: Entry, names: dict[int, str], zone: str) -> dict[str, Any]:
 def _for_reading(row: dict[str, Any]) -> tuple[str, ...]:
     uptime = "" if row["uptime_s"] is None else f"{row['uptime_s']} s after boot"
     time = row["time"][:19].replace("T", " ") if row["time"] else uptime
-    event = f"{counted(row['lost'], 'event')} overwritten" if row["lost"] else row["event"].replace("_", " ")
+    fate = "overwritten" if row["event"] == LOST else "dropped"
+    event = f"{counted(row['lost'], 'event')} {fate}" if row["lost"] else row["event"].replace("_", " ")
     return (
         time,
         row["door"],

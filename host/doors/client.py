@@ -1,5 +1,6 @@
 """Asks a door about itself: its state, its fingers, its log, and a scan from its sensor."""
 
+import secrets
 import struct
 import time
 from collections.abc import Iterator
@@ -7,12 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from device.door.events import NAMES, NO_MATCH
+from device.door.events import CLOCK_SET, EVENTS_DROPPED, NAMES, NO_MATCH
 from device.link import messages
 from device.matching.template import TEMPLATE_BYTES
 from device.storage.layout import PACK_SLOTS
 from device.storage.log import RECORD
-from host.doors.link import PATIENCE_S, Link
+from host.doors.link import PATIENCE_S, Link, Refused
 from host.doors.transport import Transport
 from host.errors import RidgelatchError
 
@@ -66,6 +67,7 @@ class Event:
     kind: str
     person: int | None
     score: float | None
+    lost: int | None = None  # how many events the door could not write
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class DoorClient:
     ) -> None:
         self.name = name
         self.link = Link(transport, key, name, patience_s)
+        self._claim = secrets.token_bytes(messages.CLAIM_BYTES)
+        self._enrolments = 0
 
     def status(self) -> Status:
         reply = self.link.request(messages.GET_STATUS)
@@ -145,35 +149,44 @@ class DoorClient:
                 name, events, lost, start = found, [], 0, 0
             lost += first - start
             records = list(struct.iter_unpack(RECORD, page[struct.calcsize(messages.EVENTS_HEAD) :]))
-            events += (_event(first + index, *record[:-1]) for index, record in enumerate(records))
+            events += (_event(first + index, *record) for index, record in enumerate(records))
             start = first + len(records)
             if start >= end or not records:
                 return LogBatch(name.hex(), events, lost, start)
 
+    def retire(self) -> None:
+        """The door obeys no command from now on, and erases its network's settings."""
+        self.link.request(messages.RETIRE)
+
     @contextmanager
     def enrolling(self) -> Iterator[None]:
-        """However the captures inside end, the door's sensor goes back to work."""
+        """Holds the sensor from the first capture to the last. However they end, it goes back to work."""
+        self._enrolments += 1
         try:
             yield
         finally:
-            with suppress(RidgelatchError):
-                self.link.request(messages.START_CAPTURE, bytes(2))
+            self._enrolments -= 1
+            if not self._enrolments:
+                with suppress(RidgelatchError):  # the claim then lapses by itself
+                    self.start_capture(False, 0)
 
     def capture(self, module_too: bool = False, timeout_s: int = 30) -> list[Capture]:
         """The next touch: the print from its image and, if asked and able, the module's own."""
-        self.start_capture(module_too, timeout_s)
-        deadline = time.monotonic() + timeout_s
-        while not (captures := self.fetch_captures()):
-            if time.monotonic() >= deadline:
-                raise RidgelatchError(
-                    f"nobody touched the sensor of door {self.name} in {timeout_s} s: try again"
-                )
-            time.sleep(CAPTURE_POLL_S)
-        self.link.request(messages.START_CAPTURE, bytes(2))
-        return captures
+        with self.enrolling():
+            self.start_capture(module_too, timeout_s)
+            deadline = time.monotonic() + timeout_s
+            while not (captures := self.fetch_captures()):
+                if time.monotonic() >= deadline:
+                    raise RidgelatchError(
+                        f"nobody touched the sensor of door {self.name} in {timeout_s} s: try again"
+                    )
+                time.sleep(CAPTURE_POLL_S)
+            return captures
 
     def start_capture(self, module_too: bool, timeout_s: int = 30) -> None:
-        self.link.request(messages.START_CAPTURE, struct.pack("<H?", int(timeout_s), module_too))
+        self.link.request(
+            messages.START_CAPTURE, struct.pack("<H?", int(timeout_s), module_too) + self._claim
+        )
 
     def fetch_captures(self) -> list[Capture]:
         """Empty until somebody has touched the sensor."""
@@ -185,15 +198,23 @@ class DoorClient:
                 raise RidgelatchError(f"door {self.name} dropped the scan before it was fetched: try again")
             received += page[2:]
             if len(received) >= size:
-                return [Capture._make(fields) for fields in CAPTURE.iter_unpack(received)]
+                break
+        end = size - size % CAPTURE.size
+        if received[end:] not in (self._claim, b""):  # the first release's firmware knows no claims
+            raise Refused(self.name, messages.BUSY)
+        return [Capture._make(fields) for fields in CAPTURE.iter_unpack(received[:end])]
 
 
-def _event(sequence: int, kind: int, is_known: int, score: int, moment: int, person: int) -> Event:
+def _event(
+    sequence: int, kind: int, is_known: int, score: int, moment: int, person: int, detail: int
+) -> Event:
+    uptime_s = detail - 1 if kind == CLOCK_SET and detail else None
     return Event(
         sequence=sequence,
         time=moment if is_known else None,
-        uptime_s=None if is_known else moment,
+        uptime_s=uptime_s if is_known else moment,
         kind=NAMES[kind] if kind < len(NAMES) else f"unknown_{kind}",
         person=person or None,
         score=score / HUNDREDTHS if score or kind == NO_MATCH else None,
+        lost=detail if kind == EVENTS_DROPPED else None,
     )

@@ -4,6 +4,7 @@ import os
 import time
 
 from device.link.messages import (
+    BUSY,
     DONE,
     ECHOED_BYTES,
     FLASH_FAULT,
@@ -25,16 +26,18 @@ LONGEST_RESEND_S = 4.0
 UNREADABLE_ANSWERS = 3
 TICKET_TRIES = 8
 
+USUAL_REFUSAL = "refused a request: it restarted, or is busy with another command; try again"
+REFUSALS = {
+    FLASH_FAULT: "could not write to its flash, which is full or worn: "
+    "delete other files from the board, or replace it",
+    BUSY: "is enrolling somebody else: wait until that has ended, and try again",
+}
+
 
 class Refused(RidgelatchError):
     def __init__(self, door: str, result: int) -> None:
         self.result = result
-        super().__init__(
-            f"door {door} could not write to its flash, which is full or worn: "
-            "delete other files from the board, or replace it"
-            if result == FLASH_FAULT
-            else f"door {door} refused a request: it restarted, or is busy with another command; try again"
-        )
+        super().__init__(f"door {door} {REFUSALS.get(result, USUAL_REFUSAL)}")
 
 
 class Link:

@@ -1,14 +1,12 @@
-from array import array
-from dataclasses import replace
-
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from device.door.latch import GRACE_MS, STUCK_BUTTON_MS, TAMPER_QUIET_MS
-from device.extraction.verdict import BLANK, PARTIAL, SMUDGED, USABLE
-from device.matching.template import FROM_MODULE
-from device.settings import MAX_STRIKE_MS
+from device.door.latch import COOLING_MS, GRACE_MS, STUCK_BUTTON_MS, TAMPER_QUIET_MS, Latch
+from device.extraction.verdict import BLANK, PARTIAL, SMUDGED
+from device.settings import DEFAULTS, MAX_STRIKE_MS
 from host.doors.roster import Roster
-from tests.door.rig import Rig, finger, minutiae, roster, template
+from tests.door.rig import Rig, finger, template
 
 STRANGER = 99
 
@@ -31,7 +29,43 @@ def test_the_strike_is_capped_whatever_the_setting_and_however_often_released(tm
         rig.door.remote_unlock()
         assert rig.panel.unlocked
         rig.wait(1000)
+    for _ in range(COOLING_MS // 1000):
+        rig.door.remote_unlock()
+        assert not rig.panel.unlocked
+        rig.wait(1000)
+    assert rig.panel.unlocked
+
+
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from([1, 5, 6, 7, 20])), max_size=200))
+def test_no_pattern_of_releases_keeps_the_coil_on_longer_than_it_rests(steps):
+    latch, excess_ms = Latch(DEFAULTS, [].append, False), 0
+    for is_released, half_seconds in steps * 5:
+        if is_released:
+            latch.release()
+        for _ in range(half_seconds):
+            excess_ms = excess_ms + 500 if latch.unlocked else max(excess_ms - 500, 0)
+            latch.step(500, False, False, False)
+            assert excess_ms <= MAX_STRIKE_MS
+
+
+def test_the_exit_button_works_once_a_hot_coil_has_rested(tmp_path):
+    rig = Rig(tmp_path, settings={"strike_ms": MAX_STRIKE_MS})
+    rig.door.remote_unlock()
+    rig.wait(MAX_STRIKE_MS)
+    change(rig, pressed=True)
+    change(rig, pressed=False)
     assert not rig.panel.unlocked
+    rig.wait(COOLING_MS)
+    assert rig.panel.unlocked
+
+
+def test_a_door_with_an_inside_handle_logs_its_use_as_no_alarm(tmp_path):
+    rig = Rig(tmp_path, settings={"forced_alarm": False})
+    change(rig, is_open=True)
+    assert not rig.door.latch.forced_open
+    rig.wait(30_000)
+    change(rig, is_open=False)
+    assert rig.news() == ["boot", "opened", "held_open", "held_open_cleared"]
 
 
 def test_a_stuck_button_opens_once_and_is_reported(rig):
@@ -114,6 +148,7 @@ def test_poor_touches_are_neither_compared_nor_counted(rig, verdict):
     for _ in range(10):
         rig.touch(template(1), verdict)
     assert rig.panel.openings == rig.client.status().failures == 0
+    assert rig.news() == ["poor_touch"] * 10 * (verdict != BLANK)
 
 
 def test_a_repeated_scan_is_refused_even_after_a_reboot(rig):
@@ -133,58 +168,3 @@ def test_no_guess_is_compared_unless_it_can_be_counted(rig):
     change(rig, pressed=True)
     assert rig.panel.unlocked
     assert rig.news() == ["storage_fault", "exit"]
-
-
-def test_a_touch_for_enrolment_opens_nothing_and_cannot_be_replayed(rig, monkeypatch):
-    monkeypatch.setattr("time.sleep", lambda _: rig.touch(template(1)))
-    assert rig.client.capture() == [(USABLE, template(1))]
-    rig.replay(rig.last_image)
-    assert rig.panel.openings == 0
-    assert rig.admits(1)
-
-
-def test_an_enrolment_that_nobody_attends_ends(rig):
-    rig.door.touches.enrol(30, False)
-    rig.wait(31_000)
-    assert rig.admits(1)
-
-
-class TestFastPath:
-    """The stand-in recognizer knows the module's minutiae of finger 1 only."""
-
-    @pytest.fixture
-    def rig(self, rig):
-        recognizer = rig.door.touches.recognizer
-
-        def load_minutiae(points, count, origin):
-            recognizer.probe = template(1 if points[0] == minutiae(1)[0][0] else STRANGER, origin)
-            return USABLE
-
-        recognizer.load_minutiae = load_minutiae
-        self.fingers = [replace(finger(1), template=template(1, FROM_MODULE)), finger(2)]
-        rig.flash(Roster(self.fingers, 2, fast_path="module"))
-        return rig
-
-    def test_minutiae_alone_open(self, rig):
-        rig.reader.minutiae = array("H", minutiae(1)[0])
-        rig.wait(10)
-        assert rig.panel.unlocked
-
-    @pytest.mark.parametrize("points", [None, array("H", [1, 2, 3, 0])])
-    def test_the_image_has_the_last_word(self, rig, points):
-        rig.reader.minutiae = points
-        assert rig.admits(2)
-        rig.reader.minutiae = points
-        assert not rig.admits(STRANGER)
-        assert rig.client.status().failures == 1
-
-    def test_minutiae_are_ignored_unless_the_roster_says_so(self, rig):
-        rig.flash(Roster(self.fingers, 3))
-        rig.reader.minutiae = array("H", minutiae(1)[0])
-        assert not rig.admits(STRANGER)
-
-    def test_a_module_that_no_template_suits_is_a_fault_and_not_a_failure(self, rig):
-        rig.flash(replace(roster([], 3), fingers=self.fingers[:1], fast_path="module"))
-        assert not rig.admits(1)
-        status = rig.client.status()
-        assert not status.sensor_ok and status.failures == 0

@@ -2,11 +2,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from device.door.events import GRANTED
-from device.storage.log import BATCH_RECORDS, BURST_WRITES, SEGMENT_RECORDS, SEGMENTS
+from device.door.events import ALARMS, DURESS, FORCED_OPEN, GRANTED, NAMES
+from device.storage.log import BATCH_RECORDS, BURST_WRITES, MAX_WAITING_RECORDS, SEGMENT_RECORDS, SEGMENTS
 from tests.door.rig import Rig
 
 
@@ -63,3 +64,51 @@ def test_a_flood_of_events_is_written_in_batches_and_none_waits_long(rig):
     assert len(sizes) <= BURST_WRITES + 60 + 3600 // BATCH_RECORDS
     rig.wait(61_000)
     assert log.next == 3601
+
+
+def exhaust_the_burst(rig):
+    note_people(rig, range(1, BURST_WRITES + 10))
+    assert rig.door.log.waiting
+
+
+@pytest.mark.parametrize("kind", ALARMS)
+def test_an_alarm_after_a_burst_is_on_flash_before_a_power_cut(rig, kind):
+    exhaust_the_burst(rig)
+    rig.door.log.note(kind)
+    rig.door.turn()
+    rig.boot()
+    assert rig.news()[-2:] == [NAMES[kind], "boot"]
+
+
+def test_a_chattering_alarm_neither_wears_the_flash_nor_holds_up_duress(rig):
+    exhaust_the_burst(rig)
+    log, sizes = rig.door.log, set()
+    for _ in range(600):
+        log.note(FORCED_OPEN)
+        rig.wait(1000)
+        sizes.add(log.next)
+    assert len(sizes) <= 2 * 11 + 600 // BATCH_RECORDS
+    for _ in range(3):
+        log.note(DURESS)
+        rig.door.turn()
+        assert not log.waiting
+
+
+def test_events_that_find_no_room_are_counted_and_alarms_are_kept(rig):
+    rig.news()
+    for _ in range(MAX_WAITING_RECORDS + 7):
+        rig.door.log.note(GRANTED)
+    rig.door.log.note(DURESS)
+    events = rig.client.events(*rig.cursor).events
+    assert [(event.kind, event.lost) for event in events[MAX_WAITING_RECORDS:]] == [
+        ("duress", None),
+        ("events_dropped", 7),
+    ]
+
+
+def test_the_broker_hears_a_time_for_this_boots_events_once_the_clock_is_set(rig):
+    rig.boot()
+    rig.wait(100_000)
+    rig.door.clock.set(1_900_000_000)
+    rig.door.turn()
+    assert [rig.door.log.read(number)[1] for number in range(3)] == [0, 1_899_999_900, 1_900_000_000]

@@ -12,7 +12,7 @@ from device.storage.layout import RESERVED_BLOCKS
 from tests.door.rig import Rig, roster, template
 
 PEOPLE = st.integers(1, 3)
-STRIKE_MS, CAP_MS = 3000, 30_000
+STRIKE_MS, CAP_MS, COOLING_MS = 3000, 30_000, 5000
 
 
 class DoorAndModel(RuleBasedStateMachine):
@@ -20,7 +20,8 @@ class DoorAndModel(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.rig = Rig(Path(self.folder.name), blocks=RESERVED_BLOCKS + 19)
-        self.now = self.opened_at = self.open_until = self.locked_until = self.failures = 0
+        self.now = self.locked_until = self.failures = self.owed_ms = self.heat_ms = 0
+        self.is_on = False
         self.members = set()
         self.compared = None
         self.flash({1})
@@ -29,9 +30,8 @@ class DoorAndModel(RuleBasedStateMachine):
         self.folder.cleanup()
 
     def release(self):
-        if self.now >= self.open_until:
-            self.opened_at = self.now
-        self.open_until = min(self.now + STRIKE_MS, self.opened_at + CAP_MS)
+        self.owed_ms = STRIKE_MS
+        self.is_on |= self.heat_ms <= CAP_MS - COOLING_MS
 
     def lock_out(self):
         self.locked_until = self.now + min(30_000 * 2 ** (self.failures - 5), 900_000)
@@ -64,6 +64,22 @@ class DoorAndModel(RuleBasedStateMachine):
     def wait(self, duration_ms):
         self.now += duration_ms
         self.rig.wait(duration_ms)
+        if self.is_on:
+            self.heat_ms = min(self.heat_ms + min(duration_ms, self.owed_ms), CAP_MS)
+            self.is_on = duration_ms < self.owed_ms and self.heat_ms < CAP_MS
+            self.owed_ms = self.owed_ms - duration_ms if self.is_on else 0
+        else:
+            self.heat_ms = max(self.heat_ms - duration_ms, 0)
+            if self.owed_ms:
+                self.release()
+
+    @rule()
+    def keep_unlocking(self):
+        for _ in range(14):
+            self.rig.door.remote_unlock()
+            self.release()
+            self.wait(2000)
+            self.agrees()
 
     @rule()
     def press_exit(self):
@@ -78,7 +94,7 @@ class DoorAndModel(RuleBasedStateMachine):
         for is_open in (True, False):
             self.rig.panel.is_open = is_open
             self.wait(10)
-        self.open_until = 0
+        self.is_on, self.owed_ms = False, 0
 
     @rule(members=st.sets(PEOPLE))
     def flash(self, members):
@@ -87,7 +103,7 @@ class DoorAndModel(RuleBasedStateMachine):
 
     @rule()
     def reboot(self):
-        self.open_until = 0
+        self.is_on, self.owed_ms, self.heat_ms = False, 0, 0
         if self.now < self.locked_until:
             self.lock_out()
         self.rig.boot()
@@ -96,7 +112,7 @@ class DoorAndModel(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         guard = self.rig.door.guard
-        assert self.rig.panel.unlocked == (self.now < self.open_until)
+        assert self.rig.panel.unlocked == self.is_on
         assert (guard.locked_out, guard.failures) == (self.now < self.locked_until, self.failures)
 
 

@@ -1,3 +1,4 @@
+import errno
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -23,14 +24,18 @@ def unix(*moment, zone=UTC):
 class ClockChip:
     """A DS3231's registers as its data sheet gives them, fresh from the factory."""
 
+    is_answering = True
+
     def __init__(self):
         self.registers = bytearray([0, 0, 0, 1, 1, 1, 0] + [0] * 7 + [0x1C, 0x88])
 
     def readfrom_mem(self, address, register, count):
-        assert address == 0x68
+        if address != 0x68 or not self.is_answering:
+            raise OSError(errno.EIO)
         return bytes(self.registers[register : register + count])
 
     def writeto_mem(self, address, register, data):
+        self.readfrom_mem(address, register, 0)
         self.registers[register : register + len(data)] = data
 
 
@@ -104,6 +109,29 @@ def test_any_registers_give_a_time_in_this_century_or_none(registers):
     chip.registers[:] = registers
     now = Ds3231(chip).read()
     assert now is None or unix(2000, 1, 1) <= now < unix(2100, 1, 1)
+
+
+def test_a_chip_that_fails_once_is_asked_again_at_once(tmp_path):
+    chip = ClockChip()
+    Ds3231(chip).write(now := unix(2030, 1, 1))
+    chip.is_answering = False
+    rig = Rig(tmp_path, chip=Ds3231(chip))
+    assert rig.client.status().clock_fault and rig.client.status().time is None
+    chip.is_answering = True
+    rig.wait(3000)
+    assert not rig.client.status().clock_fault and rig.client.status().time == now
+
+
+def test_a_chip_that_missed_a_correction_does_not_undo_it(tmp_path):
+    chip = ClockChip()
+    rig = Rig(tmp_path, chip=Ds3231(chip))
+    rig.client.set_clock(unix(2099, 1, 1))
+    chip.is_answering = False
+    rig.client.set_clock(now := unix(2030, 1, 1))
+    chip.is_answering = True
+    rig.wait(7_200_000)
+    rig.boot()
+    assert rig.client.status().time == now + 7200
 
 
 def test_the_chip_keeps_the_time_over_a_reboot_unless_it_cannot_be_believed(tmp_path):
