@@ -81,9 +81,8 @@ def log(
             with site.record():
                 site.events.mark_read([entry for entry in entries if entry in unread])
         if hidden := len(unread.difference(entries)):
-            note(
-                f"Not shown here: {counted(hidden, 'new alarm or gap', 'new alarms or gaps')}. Run `ridgelatch log`."
-            )
+            alarms = counted(hidden, "new alarm or gap", "new alarms or gaps")
+            note(f"Not shown here: {alarms}. Run `ridgelatch log`.")
     if not reached_all:
         sys.exit(EXIT_ERROR)
 

@@ -104,7 +104,7 @@ class Events:
         return self.database.execute("DELETE FROM events WHERE latest_time < ?", [moment]).rowcount
 
     def _date_boot(self, clock_set: Entry, log_id: str, booted_at: int, now: int) -> None:
-        """Give times to the events since the door started. A gap may hide another start, so none before it."""
+        """Give times to the events since the door started, or since a gap, which may hide a start."""
         same_log = "door = :door AND log_id = :log AND sequence < :sequence"
         self.database.execute(
             "UPDATE events SET time = :booted + uptime_s, sort_time = min(:booted + uptime_s, :now),"
