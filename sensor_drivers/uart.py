@@ -9,7 +9,7 @@ import machine
 
 from sensor_drivers.viper import const
 
-RECEIVE_BUFFER_BYTES = const(16384)  # the other chips have memory to spare
+RECEIVE_BUFFER_BYTES = const(16384)  # an RP2350 has memory to spare
 
 
 def open_uart(number: int, tx_pin: int, rx_pin: int) -> Any:

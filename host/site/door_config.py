@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from device.settings import DEFAULTS, MAX_STRIKE_MS
 from host.errors import RidgelatchError
-from host.firmware.boards import BOARDS, Board, Use
+from host.firmware.boards import BOARDS, Board, Use, i2c_on, uart_on
 from host.site.access import EVERY_DOOR, NO_DOOR
 from host.site.people import lookup, tidy_name
 from host.site.spreadsheet import read_text
@@ -27,6 +27,7 @@ SWITCH = {True: True, False: False}
 class DoorConfig(NamedTuple):
     board: Board
     settings: dict[str, Any]
+    text: str  # of the file, with its comments
 
     @property
     def name(self) -> str:
@@ -51,39 +52,40 @@ def _signature(label: str, value: object) -> str:
 # By table and key: the setting, and a pin's use, a range, the choices or a check.
 TABLES: dict[str, dict[str, tuple[str, Use | Seconds | dict[Any, Any] | Callable[[str, object], str]]]] = {
     "strike": {
-        "pin": ("strike_pin", Use.STRIKE),
+        "pin": ("strike_pin", Use.WIRE),
         "active": ("strike_active_high", LEVELS),
         "pull_up_fitted": ("pull_up_fitted", SWITCH),
         "seconds": ("strike_ms", Seconds(0.1, MAX_STRIKE_MS / 1000)),
         "relock_on_close": ("relock_on_close", SWITCH),
     },
     "sensor": {
-        "tx_pin": ("sensor_tx_pin", Use.OUTPUT),
-        "rx_pin": ("sensor_rx_pin", Use.INPUT),
+        "tx_pin": ("sensor_tx_pin", Use.WIRE),
+        "rx_pin": ("sensor_rx_pin", Use.WIRE),
         "family": ("sensor_family", {"auto": None} | {family: family for family in FAMILIES}),
         "max_baud": ("sensor_max_baud", {rate: rate for rate in BAUD_RATES}),
         "fast_path": ("fast_path", _signature),
-        "touch_pin": ("touch_pin", Use.INPUT),
-        "power_pin": ("power_pin", Use.OUTPUT),
+        "touch_pin": ("touch_pin", Use.WIRE),
+        "power_pin": ("power_pin", Use.WIRE),
         "power_active": ("power_active_high", LEVELS),
     },
     "exit_button": {
-        "pin": ("exit_pin", Use.SWITCH),
+        "pin": ("exit_pin", Use.WIRE),
         "active": ("exit_active_high", LEVELS),
         "releases": ("exit_releases", SWITCH),
     },
     "contact": {
-        "pin": ("contact_pin", Use.SWITCH),
+        "pin": ("contact_pin", Use.WIRE),
         "active": ("contact_active_high", LEVELS),
         "held_open_seconds": ("held_open_ms", Seconds(1, HOUR_S)),
+        "forced_alarm": ("forced_alarm", SWITCH),
     },
-    "tamper": {"pin": ("tamper_pin", Use.SWITCH), "active": ("tamper_active_high", LEVELS)},
+    "tamper": {"pin": ("tamper_pin", Use.WIRE), "active": ("tamper_active_high", LEVELS)},
     "feedback": {
         "green_pin": ("green_pin", Use.LIGHT),
         "red_pin": ("red_pin", Use.LIGHT),
-        "buzzer_pin": ("buzzer_pin", Use.OUTPUT),
+        "buzzer_pin": ("buzzer_pin", Use.WIRE),
     },
-    "clock": {"sda_pin": ("clock_sda_pin", Use.OUTPUT), "scl_pin": ("clock_scl_pin", Use.OUTPUT)},
+    "clock": {"sda_pin": ("clock_sda_pin", Use.WIRE), "scl_pin": ("clock_scl_pin", Use.WIRE)},
     "lockout": {
         "seconds": ("lockout_ms", Seconds(30, HOUR_S)),
         "cap_seconds": ("lockout_cap_ms", Seconds(30, 12 * HOUR_S)),
@@ -93,16 +95,11 @@ TABLES: dict[str, dict[str, tuple[str, Use | Seconds | dict[Any, Any] | Callable
 REQUIRED = ("pin", "tx_pin", "rx_pin", "sda_pin", "scl_pin")
 TOP_KEYS = ("format", "name", "board", *TABLES, "network", "wiegand")
 
-EXAMPLE_PARTS = "strike tx rx touch power exit contact tamper green red buzzer sda scl".split()
-PICO_EXAMPLE = dict(zip(EXAMPLE_PARTS, (15, 0, 1, 2, 3, 14, 13, 12, 16, 17, 18, 4, 5), strict=True))
-ESP32_EXAMPLE = dict(zip(EXAMPLE_PARTS, (26, 33, 35, 34, 4, 27, 25, 32, 18, 19, 23, 21, 22), strict=True))
-
 
 def example(name: str, board: str = "pico") -> str:
     """A commented file for the wiring in the installation guide."""
-    pins = ESP32_EXAMPLE if board == "esp32" else PICO_EXAMPLE
     text = Template(Path(__file__).with_name("door_example.toml").read_text(encoding="utf-8"))
-    return text.substitute(pins, name=json.dumps(door_name(name), ensure_ascii=False), board=board)
+    return text.substitute(name=json.dumps(door_name(name), ensure_ascii=False), board=board)
 
 
 def read_config(path: Path) -> DoorConfig:
@@ -125,6 +122,11 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
             raise RidgelatchError(f"{key} is missing: `ridgelatch door new NAME` writes an example.")
     if not isinstance(document["name"], str):
         raise RidgelatchError("name must be text in quotes.")
+    if str(document["board"]).strip().lower() == "esp32":
+        raise RidgelatchError(
+            "The ESP32 is not supported, because its USB port can lose what `flash` sends. Fit a Pico W:"
+            ' set board = "pico_w", take the pins from `ridgelatch door new`, and install with --replace.'
+        )
     board: Board = _chosen("board", document["board"], BOARDS)
     settings: dict[str, Any] = DEFAULTS | {"name": door_name(document["name"]), "strike_pin": None}
     taken: dict[int, str] = {}
@@ -133,7 +135,7 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
             settings |= _read_table(title, _table(document, title), board, taken)
     settings |= _extensions(document, settings["name"], board, taken, folder)
     _check_together(settings, board)
-    return DoorConfig(board, settings)
+    return DoorConfig(board, settings, text)
 
 
 def door_name(text: str) -> str:
@@ -187,11 +189,9 @@ def _extensions(
                 " The roster travels encrypted without it."
             )
     if "wiegand" in document:
-        if board.chip == "ESP32":
-            raise RidgelatchError("[wiegand] needs a Pico's PIO, which an ESP32 lacks: remove it.")
         settings["wiegand"] = check_wiegand(_table(document, "wiegand"))
         for line in ("d0", "d1"):
-            _pin(f"[wiegand] {line}", settings["wiegand"][line], Use.STRIKE, board, taken)
+            _pin(f"[wiegand] {line}", settings["wiegand"][line], Use.WIRE, board, taken)
     return settings
 
 
@@ -206,8 +206,8 @@ def _check_together(settings: dict[str, Any], board: Board) -> None:
     if settings["lockout_cap_ms"] < settings["lockout_ms"]:
         raise RidgelatchError("[lockout] cap_seconds is less than seconds: raise it.")
     for setting, find, label, pins in (
-        ("sensor_uart", board.uart, "[sensor] tx_pin and rx_pin", ("sensor_tx_pin", "sensor_rx_pin")),
-        ("clock_i2c", board.i2c, "[clock] sda_pin and scl_pin", ("clock_sda_pin", "clock_scl_pin")),
+        ("sensor_uart", uart_on, "[sensor] tx_pin and rx_pin", ("sensor_tx_pin", "sensor_rx_pin")),
+        ("clock_i2c", i2c_on, "[clock] sda_pin and scl_pin", ("clock_sda_pin", "clock_scl_pin")),
     ):
         first, second = (settings[pin] for pin in pins)
         try:

@@ -5,7 +5,7 @@ import pytest
 from host.firmware.compile import compiled
 
 # The numbers that MicroPython's py/persistentcode.h gives to the architectures.
-BOARDS = {"Pico": ("armv6m", 4), "Pico 2": ("armv7emsp", 7), "ESP32": ("xtensawin", 10)}
+BOARDS = {"Pico": ("armv6m", 4), "Pico 2": ("armv7emsp", 7)}
 BYTECODE_ONLY = 0
 
 

@@ -15,8 +15,6 @@ WIFI = '[network]\nwifi_name = "w"\nbroker = "127.0.0.1"\n'
 
 
 def config(board="pico", strike="pin = 15", sensor="tx_pin = 0\nrx_pin = 1", more=""):
-    if board == "esp32":
-        sensor = "tx_pin = 33\nrx_pin = 35"
     return parse_config(
         f'name = "a"\nboard = "{board}"\n[strike]\n{strike}\n[sensor]\n{sensor}\n{more}', Path()
     )
@@ -25,8 +23,6 @@ def config(board="pico", strike="pin = 15", sensor="tx_pin = 0\nrx_pin = 1", mor
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_example_holds_with_every_option_switched_on(board):
     text = example('Tür "B"', board)
-    if board == "esp32":
-        text = text.partition("# [wiegand]")[0]
     if not BOARDS[board].has_wifi:
         text = re.sub(r"# \[network\].*?\n\n", "", text, flags=re.S)
     settings = parse_config(re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.M), Path()).settings
@@ -60,12 +56,6 @@ def test_values_reach_the_firmware_in_its_units():
         ("pico_w", 25, "Wi-Fi chip"),
         ("pico2", 29, "supply voltage"),
         ("pico2_w", 24, "Wi-Fi chip"),
-        *(("esp32", pin, "strapping") for pin in (0, 2, 5, 12, 15)),
-        ("esp32", 1, "USB port"),
-        ("esp32", 7, "flash chip"),
-        ("esp32", 14, "during boot"),
-        ("esp32", 34, "input only"),
-        ("esp32", 20, "does not exist"),
     ],
 )
 def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
@@ -95,8 +85,6 @@ def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
         ({"more": "[lockout]\nseconds = 1000"}, "cap_seconds is less"),
         ({"more": WIFI}, "needs Wi-Fi"),
         ({"board": "pico_w", "more": WIFI + "brokr = 1"}, "did you mean broker"),
-        ({"board": "esp32", "strike": "pin = 26", "more": "[exit_button]\npin = 34"}, "no pull-up"),
-        ({"board": "esp32", "strike": "pin = 26", "more": "[wiegand]\nd0 = 18\nd1 = 19"}, "PIO"),
         ({"more": "[[tamper]]\npin = 3"}, "one table"),
     ],
 )
@@ -114,7 +102,24 @@ def test_tls_is_only_for_a_board_with_the_memory(tmp_path):
 
 def test_a_file_from_notepad(tmp_path):
     (tmp_path / "a.toml").write_text(example("front"), encoding="utf-8-sig", newline="\r\n")
-    assert read_config(tmp_path / "a.toml") == parse_config(example("front"), tmp_path)
+    config = read_config(tmp_path / "a.toml")
+    assert config.settings == parse_config(example("front"), tmp_path).settings
+    assert config.text.splitlines() == example("front").splitlines()
+
+
+def test_a_new_door_has_a_clock_and_takes_the_inside_handle_for_no_break_in():
+    settings = parse_config(example("front"), Path()).settings
+    assert (settings["clock_sda_pin"], settings["clock_scl_pin"], settings["forced_alarm"]) == (4, 5, False)
+
+
+def test_a_file_that_does_not_mention_the_forced_alarm_keeps_it():
+    assert config(more="[contact]\npin = 13").settings["forced_alarm"] is True
+
+
+@pytest.mark.parametrize("board", ["esp32", "ESP32"])
+def test_a_file_for_an_esp32_is_told_what_to_fit(board):
+    with pytest.raises(RidgelatchError, match="ESP32 is not supported.*pico_w.*--replace"):
+        config(board, "pin = 26", "tx_pin = 33\nrx_pin = 35")
 
 
 @given(
@@ -123,7 +128,7 @@ def test_a_file_from_notepad(tmp_path):
 )
 def test_any_value_is_taken_or_refused_by_its_table(place, value):
     title, key = place
-    text = re.sub(r"^# (?=\[(tamper|clock)|\w*pin = )", "", example("a"), flags=re.M)
+    text = re.sub(r"^# (?=\[tamper|\w*pin = )", "", example("a"), flags=re.M)
     head, heading, rest = text.partition(f"[{title}]")
     rest = re.sub(rf"\A([^[]*?)^{key} = .*$", r"\1", rest, count=1, flags=re.M)
     try:
