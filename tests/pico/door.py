@@ -12,10 +12,9 @@ from host.firmware import layout
 from host.simulation.sensors.sensor import SimulatedSensor
 from tests.door.rig import Rig
 from tests.hil.bench import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
-from tests.pico.filesystem import BLOCK_BYTES, FILESYSTEM_BYTES
+from tests.pico.filesystem import PICO_BLOCKS as BLOCKS
 from tests.pico.pico import Pico, PicoError
 
-BLOCKS = FILESYSTEM_BYTES // BLOCK_BYTES
 # A lockout that ends at once lets one stranger follow another.
 SETTINGS = WIRING | {"salt": "00", "strike_ms": 500, "lockout_ms": 1, "lockout_cap_ms": 1}
 PATIENCE_MS = 30_000
@@ -41,20 +40,20 @@ class Touch(NamedTuple):
         return self.answered_at - self.uploaded_at
 
 
-def stored(roster):
+def stored(roster, blocks=BLOCKS):
     """The files in which a door keeps that roster, made by the firmware's own code on this computer."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        Rig(folder, blocks=BLOCKS).flash(roster)
+        Rig(folder, blocks=blocks).flash(roster)
         return {f"roster/{path.name}": path.read_bytes() for path in (folder / "roster").iterdir()}
 
 
 class PicoDoor(Pico):
     """`files` go on its flash beside the firmware."""
 
-    def __init__(self, files, model="r307", **settings):
+    def __init__(self, files, model="r307", build=None, **settings):
         self.settings = SETTINGS | settings
-        super().__init__(layout.files(self.settings) | files)
+        super().__init__(layout.files(self.settings) | files, build)
         self.sensor = SimulatedSensor(model)
         self.attach(self.sensor)
         self.drive(CONTACT, 0)

@@ -3,14 +3,14 @@
 from littlefs import LittleFS, UserContext
 
 FLASH_BYTES = 2 << 20
-FILESYSTEM_BYTES = 1408 << 10  # at the end of flash
 BLOCK_BYTES = 4096
+PICO_BLOCKS = 352  # at the end of flash
 GEOMETRY = {"block_size": BLOCK_BYTES, "read_size": 32, "prog_size": 256, "cache_size": 1024}
 
 
-def pack(files):
+def pack(files, blocks=PICO_BLOCKS):
     """A filesystem image that holds `files`, given as contents by path."""
-    filesystem = LittleFS(block_count=FILESYSTEM_BYTES // BLOCK_BYTES, **GEOMETRY)
+    filesystem = LittleFS(block_count=blocks, **GEOMETRY)
     for path, contents in files.items():
         filesystem.makedirs(path.rpartition("/")[0], exist_ok=True)
         with filesystem.open(path, "wb") as file:

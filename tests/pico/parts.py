@@ -12,17 +12,28 @@ import zlib
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pytest
 from platformdirs import user_cache_path
+
+from host.simulation.board.runtime.wires import PICO_W_BLOCKS
+from tests.data import DATA
+from tests.pico.filesystem import PICO_BLOCKS
 
 UF2_SETTING = "RIDGELATCH_PICO_UF2"
 EMULATOR = "rp2040js@1.4.1"
 BUILD_TOOLS = ("arm-none-eabi-gcc", "cmake", "make", "apt-get", "dpkg-source")
 BUILD_SCRIPT = Path(__file__).with_name("build-micropython.sh")
+PICO_W_UF2 = DATA / "micropython" / "pico_w-1.29-preview.uf2"
 
 FLASH_ADDRESS = 0x1000_0000
 UF2_BLOCK = struct.Struct("<12xII12x476s4x")  # address, size, payload
+
+
+class Build(NamedTuple):
+    program: bytes  # at the start of flash
+    blocks: int  # of the filesystem, at its end
 
 
 def missing():
@@ -36,6 +47,20 @@ def missing():
 
 
 needs_pico = pytest.mark.skipif(missing() is not None, reason=f"the emulated Pico {missing()}")
+needs_pico_w = pytest.mark.skipif(
+    not PICO_W_UF2.exists(),
+    reason=f"needs MicroPython for a Pico W as micropython/{PICO_W_UF2.name} in RIDGELATCH_DATA",
+)
+
+
+def pico():
+    return Build(micropython(), PICO_BLOCKS)
+
+
+@cache
+def pico_w():
+    """The emulator has no radio, but this build leaves the door a Pico W's heap and flash."""
+    return Build(unpack_uf2(PICO_W_UF2.read_bytes()), PICO_W_BLOCKS)
 
 
 @cache

@@ -36,10 +36,12 @@ class Edge(NamedTuple):
 class Pico:
     """A Pico with `files` (contents by path; by default the firmware's modules) on its flash.
 
+    `build` is the MicroPython that it runs: by default a plain Pico's, or else `parts.pico_w()`.
     Its clock moves only inside `wait`, `wait_until`, `run` and `serial_port`.
     """
 
-    def __init__(self, files=None):
+    def __init__(self, files=None, build=None):
+        self.build = build or parts.pico()
         self.now = 0.0
         self.edges = []
         self.feeds = []  # of the watchdog
@@ -56,8 +58,8 @@ class Pico:
         self._folder = TemporaryDirectory()
         rom, flash = Path(self._folder.name, "rom"), Path(self._folder.name, "flash")
         rom.write_bytes(parts.boot_rom())
-        program = parts.micropython().ljust(filesystem.FLASH_BYTES - filesystem.FILESYSTEM_BYTES, b"\xff")
-        flash.write_bytes(program + filesystem.pack(compiled() if files is None else files))
+        packed = filesystem.pack(compiled() if files is None else files, self.build.blocks)
+        flash.write_bytes(self.build.program.ljust(filesystem.FLASH_BYTES - len(packed), b"\xff") + packed)
         self._node = subprocess.Popen(
             ["node", RUNNER, rom, flash],
             env=os.environ | {"NODE_PATH": str(parts.emulator() / "node_modules")},
@@ -123,7 +125,7 @@ class Pico:
 
     def files(self):
         flash = b64decode(self._advance(self.now, read_flash=True)["flash"])
-        return filesystem.unpack(flash[-filesystem.FILESYSTEM_BYTES :])
+        return filesystem.unpack(flash[-self.build.blocks * filesystem.BLOCK_BYTES :])
 
     def run(self, script, timeout_ms=60_000):
         """Run a script, folded like the firmware, at the raw REPL. Returns what it printed."""

@@ -11,15 +11,27 @@ from host.site.people import IMAGE
 from host.site.site import open_site
 from tests.data import DATA, needs_data
 from tests.hil.bench import STRIKE
+from tests.pico import parts
 from tests.pico.door import PATIENCE_MS, SETTINGS, PicoDoor
-from tests.pico.parts import needs_pico
+from tests.pico.parts import needs_pico, needs_pico_w
+from tests.pico.pico import Pico
 
 pytestmark = [needs_data, needs_pico]
 
 PRINTS = DATA / "module" / "fvc2002_db1b"
 
 
-def test_a_flashed_finger_opens_the_door_with_the_hosts_score(tmp_path):
+@needs_pico_w
+def test_a_pico_w_has_the_heap_and_the_flash_that_the_budgets_assume():
+    with Pico({}, parts.pico_w()) as board:
+        sizes = board.run(
+            "import gc, os; gc.collect(); print(gc.mem_free() + gc.mem_alloc(), os.statvfs('/')[2])"
+        )
+    assert sizes.split() == ["188032", "212"]
+
+
+@pytest.mark.parametrize("build", [parts.pico, pytest.param(parts.pico_w, marks=needs_pico_w)])
+def test_a_flashed_finger_opens_the_door_with_the_hosts_score(build, tmp_path):
     engine.accelerate()
 
     def ridgelatch(*words):
@@ -35,7 +47,7 @@ def test_a_flashed_finger_opens_the_door_with_the_hosts_score(tmp_path):
         ben = site.people.get("Ben").number
     stranger, owner = read_image(PRINTS / "103_1.png"), read_image(PRINTS / "102_4.png")
 
-    with PicoDoor({}, key=key.hex()) as door:
+    with PicoDoor({}, build=build(), key=key.hex()) as door:
         door.wait_until(lambda: door.bursts, PATIENCE_MS)
         with door.serial_port() as port:
             ridgelatch("flash", "--port", port)

@@ -13,6 +13,8 @@ const RAM = 0x20000000;
 const WATCHDOG = 0x40058;
 const WATCHDOG_LOAD = 0x04;
 const RING_OSCILLATOR = 0x40060;
+const OSCILLATOR_STATUS = 0x18;
+const STABLE_AND_ENABLED = 0x80001000;
 const ROM_FUNCTION_TABLE = 0x14;
 const HARD_FAULT = 3;
 const INSTRUCTIONS_PER_SAMPLE = 499; // of the heap and the program counter; prime, to fall in step with no loop
@@ -184,10 +186,12 @@ class Chip {
     };
   }
 
-  // os.urandom reads the ring oscillator. A xorshift sequence keeps runs repeatable.
+  // os.urandom reads the ring oscillator, and from 1.28 MicroPython checks that it runs.
+  // A xorshift sequence keeps runs repeatable.
   supplyRandomBits() {
     const { counters } = this;
-    this.mcu.peripherals[RING_OSCILLATOR].readUint32 = () => {
+    this.mcu.peripherals[RING_OSCILLATOR].readUint32 = (offset) => {
+      if (offset === OSCILLATOR_STATUS) return STABLE_AND_ENABLED;
       counters.random ^= counters.random << 13;
       counters.random ^= counters.random >>> 17;
       counters.random ^= counters.random << 5;
