@@ -60,22 +60,27 @@ class Latch:
     def step(self, elapsed_ms: int, pressed: bool, is_open: bool, tampered: bool) -> None:
         if self.excuse_left > 0:
             self.excuse_left -= elapsed_ms
-        if self.unlocked:
-            on_ms = min(self.strike_left, self.duty_left, elapsed_ms)
-            self.duty_left -= on_ms
-            self.strike_left -= on_ms
-            if not (self.strike_left and self.duty_left):
-                self.relock()
-        elif self.duty_left < MAX_STRIKE_MS:
-            self.duty_left = min(self.duty_left + elapsed_ms, MAX_STRIKE_MS)
-            if self.strike_left:
-                self.release()
+        if self.unlocked or self.duty_left < MAX_STRIKE_MS:
+            self._strike(elapsed_ms)
         if pressed or self.pressed:
             self._button(elapsed_ms, pressed)
         if is_open or self.is_open:
             self._contact(elapsed_ms, is_open)
         if tampered or self.tampered:
             self._tamper(elapsed_ms, tampered)
+
+    def _strike(self, elapsed_ms: int) -> None:
+        if self.unlocked:
+            on_ms = min(self.strike_left, self.duty_left, elapsed_ms)
+            self.duty_left -= on_ms
+            self.strike_left -= on_ms
+            if self.strike_left and self.duty_left:
+                return
+            self.relock()
+            elapsed_ms -= on_ms
+        self.duty_left = min(self.duty_left + elapsed_ms, MAX_STRIKE_MS)
+        if self.strike_left:
+            self.release()
 
     def _button(self, elapsed_ms: int, pressed: bool) -> None:
         if not self.pressed:

@@ -64,14 +64,13 @@ class DoorAndModel(RuleBasedStateMachine):
     def wait(self, duration_ms):
         self.now += duration_ms
         self.rig.wait(duration_ms)
+        on_ms = min(duration_ms, self.owed_ms, CAP_MS - self.heat_ms) if self.is_on else 0
         if self.is_on:
-            self.heat_ms = min(self.heat_ms + min(duration_ms, self.owed_ms), CAP_MS)
-            self.is_on = duration_ms < self.owed_ms and self.heat_ms < CAP_MS
-            self.owed_ms = self.owed_ms - duration_ms if self.is_on else 0
-        else:
-            self.heat_ms = max(self.heat_ms - duration_ms, 0)
-            if self.owed_ms:
-                self.release()
+            self.is_on = on_ms < min(self.owed_ms, CAP_MS - self.heat_ms)
+            self.owed_ms = self.owed_ms - on_ms if self.is_on else 0
+        self.heat_ms = max(self.heat_ms + on_ms - (duration_ms - on_ms), 0)
+        if self.owed_ms and not self.is_on:
+            self.release()
 
     @rule()
     def keep_unlocking(self):

@@ -87,7 +87,6 @@ class WholeDoor:
     def relock(self):
         self.board.skip(30_000)
         assert not self.board.unlocked
-        self.board.skip(self.board.settings["strike_ms"])  # the coil rests, as during a real upload
 
     def openings(self):
         return self.board.history.count((STRIKE, self.board.settings["strike_active_high"]))
