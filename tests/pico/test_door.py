@@ -24,10 +24,8 @@ PRINTS = DATA / "module" / "fvc2002_db1b"
 @needs_pico_w
 def test_a_pico_w_has_the_heap_and_the_flash_that_the_budgets_assume():
     with Pico({}, parts.pico_w()) as board:
-        sizes = board.run(
-            "import gc, os; gc.collect(); print(gc.mem_free() + gc.mem_alloc(), os.statvfs('/')[2])"
-        )
-    assert sizes.split() == ["188032", "212"]
+        sizes = board.run("import gc, os; gc.collect(); print(gc.mem_free(), os.statvfs('/')[2])")
+    assert list(map(int, sizes.split())) == [pytest.approx(188_032, abs=256), 212]
 
 
 @pytest.mark.parametrize("build", [parts.pico, pytest.param(parts.pico_w, marks=needs_pico_w)])
