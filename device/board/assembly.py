@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cryptolib import aes
-from machine import I2C, Pin
+from machine import Pin
 
 from device.board.panel import Panel
 from device.board.pins import Output
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from sensor_drivers.line import Port
 
 REST_MS = const(5)
-CLOCK_BUS_HZ = const(100_000)
-CLOCK_TIMEOUT_US = const(10_000)
 
 
 def assemble(
@@ -68,11 +66,9 @@ def assemble(
 def _clock(settings: "Settings") -> Clock:
     if settings["clock_sda_pin"] is None:
         return Clock()
-    from device.board.ds3231 import Ds3231
+    from device.board.ds3231 import Ds3231, open_bus
 
-    sda, scl = Pin(settings["clock_sda_pin"]), Pin(settings["clock_scl_pin"])
-    bus = I2C(settings["clock_i2c"], sda=sda, scl=scl, freq=CLOCK_BUS_HZ, timeout=CLOCK_TIMEOUT_US)
-    return Clock(Ds3231(bus))
+    return Clock(Ds3231(lambda: open_bus(settings)))
 
 
 def _reader(settings: "Settings", uart: "Port", idle: Callable[[], None]) -> Reader:

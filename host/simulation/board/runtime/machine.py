@@ -60,13 +60,13 @@ def reset() -> None:
 
 
 class Pin:
-    IN, OUT, PULL_UP = 0, 1, 1
+    IN, OUT, OPEN_DRAIN, PULL_UP = 0, 1, 2, 1
 
     def __init__(self, number: int, mode: int = IN, pull: int = 0, value: int = 0) -> None:
         self.number = number
         self.pull = pull
         self.level = -1
-        if mode == Pin.OUT:
+        if mode != Pin.IN:
             self.value(value)
 
     def value(self, level: int | None = None) -> int:
