@@ -87,6 +87,7 @@ class WholeDoor:
     def relock(self):
         self.board.skip(30_000)
         assert not self.board.unlocked
+        self.board.skip(30_000)  # the coil rests for as long
 
     def openings(self):
         return self.board.history.count((STRIKE, self.board.settings["strike_active_high"]))
