@@ -24,9 +24,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         with _open(path) as database:
             if _pragma(database, "application_id") != APPLICATION_ID:
                 raise RidgelatchError(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
-            database.executescript(
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
-            )
+            database.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
             migrate(database)
             with suppress(sqlite3.OperationalError):
                 scrub(database)  # what a killed command left undone, if the disk now allows
@@ -77,14 +75,25 @@ def scrub(database: sqlite3.Connection) -> None:
 
 
 def migrate(database: sqlite3.Connection) -> None:
-    if _pragma(database, "user_version") == len(MIGRATIONS):
-        return
+    """Foreign keys are on afterwards. Meanwhile they are off, or rebuilding a table would empty others."""
+    if _pragma(database, "user_version") != len(MIGRATIONS):
+        database.execute("PRAGMA foreign_keys = OFF")
+        _take_steps(database)
+    database.execute("PRAGMA foreign_keys = ON")
+
+
+def _take_steps(database: sqlite3.Connection) -> None:
     with transaction(database):
         version = _pragma(database, "user_version")
         if version > len(MIGRATIONS):
             raise RidgelatchError(f"The roster is in format {version}: upgrade Ridgelatch to read it.")
         for statement in "".join(MIGRATIONS[version:]).split(";"):
             database.execute(statement)
+        if orphan := database.execute("PRAGMA foreign_key_check").fetchone():
+            raise RidgelatchError(
+                f"The roster was not upgraded, because some of its {orphan[0]} would belong to nothing."
+                " It is unchanged: use the earlier Ridgelatch, and report this."
+            )
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 

@@ -29,6 +29,8 @@ class Door(NamedTuple):
     log_id: str | None
     log_next: int
     restored_revision: int | None  # that of the backup, from a restore until the door's next flash
+    file: str | None  # the text of its door file, which the first release did not keep
+    installed_at: float
 
 
 class Doors:
@@ -62,18 +64,67 @@ class Doors:
             )
         return door
 
-    def register(self, settings: dict[str, Any], port: str | None, simulated: bool = False) -> Door:
+    def register(
+        self, settings: dict[str, Any], port: str | None, simulated: bool = False, key: bytes | None = None
+    ) -> Door:
         """A new board, with a new key. One that it replaces can no longer be reached."""
         name = settings["name"]
         discard(self.folder, name)
         self.database.execute(
             "REPLACE INTO doors (name, key, settings, port, simulated) VALUES (?, ?, ?, ?, ?)",
-            (name, secrets.token_bytes(KEY_BYTES), json.dumps(settings), port, simulated),
+            (name, key or new_key(), json.dumps(settings), port, simulated),
         )
         return self.get(name)
 
-    def installed(self, door: Door, settings: dict[str, Any], port: str | None) -> None:
-        self._update(door, installed=True, settings=json.dumps(settings), port=port)
+    def installed(
+        self, door: Door, settings: dict[str, Any], port: str | None, file: str | None = None
+    ) -> None:
+        self._update(
+            door,
+            installed=True,
+            settings=json.dumps(settings),
+            port=port,
+            file=file,
+            installed_at=time.time(),
+        )
+
+    def take_over(self, door: Door) -> bool:
+        """Learn of a door from another copy of this site. True if that copy knew of a later installation."""
+        ours = self.find(door.name)
+        is_same_board = ours is not None and ours.key == door.key
+        if ours and is_same_board:
+            self._update(ours, people=json.dumps(sorted(ours.people | door.people)))
+        if ours and (ours.installed_at > door.installed_at or ours.installed > door.installed):
+            return False
+        if (
+            ours
+            and is_same_board
+            and (ours.settings, ours.installed_at) == (door.settings, door.installed_at)
+        ):
+            return False
+        if not is_same_board:
+            self.database.execute("DELETE FROM doors WHERE name = ?", [ours.name if ours else door.name])
+            self.database.execute(
+                "INSERT INTO doors (name, key, settings, simulated, capacity, seen_at, people)"
+                " VALUES (?, ?, '{}', ?, ?, ?, ?)",
+                (
+                    door.name,
+                    door.key,
+                    door.simulated,
+                    door.capacity,
+                    door.seen_at,
+                    json.dumps([*door.people]),
+                ),
+            )
+        self._update(
+            door,
+            settings=json.dumps(door.settings),
+            port=None if door.simulated else door.port,
+            installed=door.installed,
+            file=door.file,
+            installed_at=door.installed_at,
+        )
+        return True
 
     def seen(self, door: Door, digest: bytes | None, people: Iterable[int], capacity: int) -> None:
         self._update(
@@ -109,6 +160,10 @@ class Doors:
     def _update(self, door: Door, **values: object) -> None:
         columns = ", ".join(f"{column} = ?" for column in values)
         self.database.execute(f"UPDATE doors SET {columns} WHERE key = ?", [*values.values(), door.key])
+
+
+def new_key() -> bytes:
+    return secrets.token_bytes(KEY_BYTES)
 
 
 def unknown_door(name: str, names: list[str]) -> RidgelatchError:

@@ -1,0 +1,3 @@
+ALTER TABLE doors ADD file TEXT;
+ALTER TABLE doors ADD installed_at REAL NOT NULL DEFAULT 0;
+CREATE TABLE backups (mark TEXT PRIMARY KEY);
