@@ -2,18 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from host.cli.output import counted, json_option, note, print_json, print_table, progress, say
-from host.cli.print_options import dpi_option, picture_path
-
-if TYPE_CHECKING:
-    from host.evaluation.protocol import Outcome
-    from host.evaluation.rates import Trials
-
-DOOR_SIZES = (1, 10, 200)  # fingers
+from host.cli.print_options import PATH, dpi_option
 
 
 def crop_size(context: click.Context, option: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -25,17 +19,13 @@ def crop_size(context: click.Context, option: click.Parameter, value: str | None
 
 
 @click.command()
-@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--scores", type=click.Path(path_type=Path), metavar="OUT", help="Save every score in this folder."
-)
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
+@click.option("--scores", type=PATH, metavar="OUT", help="Save every score in this folder.")
 @click.option(
     "--crop", callback=crop_size, metavar="WxH", help="Use only the middle, as a smaller sensor would."
 )
 @click.option("--classic", is_flag=True, help="Report the classic two-stage score, which no door uses.")
-@click.option(
-    "--plot", callback=picture_path, metavar="FILE", help="Draw DET curves and score distributions."
-)
+@click.option("--plot", type=PATH, metavar="FILE", help="Draw DET curves and score distributions.")
 @dpi_option
 @json_option
 def evaluate(
@@ -52,99 +42,15 @@ def evaluate(
     "pairs" compares every two prints in a folder. "door" enrols each finger from its first three
     impressions, and runs a door's search for each of the others. A print that cannot be used scores 0.
     """
-    from host.evaluation import protocol
-    from host.evaluation.folders import find_sets
-    from host.evaluation.tables import write_tables
+    from host.evaluation.evaluating import evaluate_folders
 
-    sets = find_sets(folders)
-    for found in sets:
-        _note_first([f"{path}: left out, as it is not named like 101_1.png." for path in found.ignored])
-    if scores:
-        scores.mkdir(parents=True, exist_ok=True)
-    kind = "classic" if classic else "score"
-    kinds = ["score", "classic"] if plot else [kind]
-
-    steps = sum(protocol.steps(found, kinds) for found in sets)
-    with protocol.started_workers() as workers, progress("Scoring", steps) as advance:
-        outcomes = {
-            found.name: protocol.score_set(found, kinds, workers, advance, dpi, crop) for found in sets
-        }
-
-    for name, outcome in outcomes.items():
-        _note_first(outcome.notes)
-        if scores:
-            write_tables(scores, name, outcome.tables[kind])
-    if plot:
-        _plot(outcomes, plot)
-    report = _report(outcomes, kind)
+    report = evaluate_folders(
+        folders, note, progress, dpi=dpi, crop=crop, classic=classic, scores=scores, plot=plot
+    )
     if as_json:
         print_json(report)
     else:
         _show(report)
-
-
-def _note_first(notes: list[str]) -> None:
-    if notes:
-        note(notes[0] + (f" Likewise {len(notes) - 1:,} more." if notes[1:] else ""))
-
-
-def _pooled(outcomes: "list[Outcome]", kind: str) -> "dict[str, Trials]":
-    from host.evaluation.rates import pooled
-
-    tables = [outcome.tables[kind] for outcome in outcomes]
-    protocols = dict.fromkeys(protocol for by_protocol in tables for protocol in by_protocol)
-    return {name: pooled(each[name].trials() for each in tables if name in each) for name in protocols}
-
-
-def _plot(outcomes: "dict[str, Outcome]", path: Path) -> None:
-    from host.evaluation.plots import draw_rates
-    from host.prints.decision import CLASSIC_THRESHOLD, default_threshold
-
-    thresholds = {"score": default_threshold(), "classic": CLASSIC_THRESHOLD}
-    trials = {kind: _pooled(list(outcomes.values()), kind) for kind in thresholds}
-    title = next(iter(outcomes)) if len(outcomes) == 1 else f"{len(outcomes)} sets, pooled"
-    draw_rates(trials, thresholds, title).savefig(path)
-
-
-def _report(outcomes: "dict[str, Outcome]", kind: str) -> dict[str, Any]:
-    from host.evaluation.rates import error_rates, rates_at
-    from host.prints.decision import CLASSIC_THRESHOLD, default_threshold
-
-    def rates(by_protocol: "dict[str, Trials]") -> dict[str, Any]:
-        return {
-            protocol: {
-                "genuine": len(trials.genuine),
-                "impostor": len(trials.impostor),
-                **error_rates(trials),
-            }
-            for protocol, trials in by_protocol.items()
-        }
-
-    everything = _pooled(list(outcomes.values()), kind)
-    points: list[dict[str, Any]] = []
-    if kind == "classic":
-        points = [{"protocol": name, "fingers": 1, "threshold": CLASSIC_THRESHOLD} for name in everything]
-    else:
-        points = [
-            {"protocol": name, "fingers": fingers, "threshold": default_threshold(fingers)}
-            for name in everything
-            for fingers in (DOOR_SIZES if name == "door" else [1])
-        ]
-    return {
-        "classic": kind == "classic",
-        "sets": {
-            name: {
-                **rates(_pooled([each], kind)),
-                "unusable": each.unusable,
-                "not_enrolled": each.not_enrolled,
-            }
-            for name, each in outcomes.items()
-        },
-        "pooled": rates(everything),
-        "thresholds": [
-            point | rates_at(everything[point["protocol"]], point["threshold"]) for point in points
-        ],
-    }
 
 
 def _show(report: dict[str, Any]) -> None:

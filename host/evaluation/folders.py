@@ -1,13 +1,13 @@
 """Finds the prints of a set: a folder of files named <finger>_<impression>."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from host.errors import RidgelatchError
-from host.prints.reading import SUFFIXES
+from host.prints.reading import SUFFIXES, why_unreadable
 
 MAX_PRINTS = 5000  # to a folder, whose pairs grow as the square
 NAME = re.compile(r"(\w[\w .-]*)_(\d+)")
@@ -23,6 +23,7 @@ class PrintSet(NamedTuple):
     name: str
     samples: list[Sample]  # by finger, then impression
     ignored: list[Path]  # prints that are named in some other way
+    unreadable: list[str]  # why files that are named like impressions were not taken for prints
 
 
 def find_sets(folders: Sequence[Path]) -> list[PrintSet]:
@@ -36,25 +37,36 @@ def find_sets(folders: Sequence[Path]) -> list[PrintSet]:
 def find_set(folder: Path) -> PrintSet:
     if not folder.is_dir():
         raise RidgelatchError(f"{folder} is not a folder. Name folders of prints.")
-    samples: dict[tuple[str, int], Sample] = {}
-    ignored = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.suffix.lower() not in SUFFIXES:
-            continue
-        if not (name := NAME.fullmatch(path.stem)):
-            ignored.append(path)
-            continue
-        key = name[1], int(name[2])
-        if key in samples:
-            raise RidgelatchError(f"{samples[key].path} and {path.name} are the same impression. Keep one.")
-        samples[key] = Sample(*key, path)
+    files = sorted(path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir())
+    ignored = [path for path in files if _has_print_suffix(path) and not NAME.fullmatch(path.stem)]
+    named: dict[tuple[str, int], list[Path]] = defaultdict(list)
+    for path in files:
+        if name := NAME.fullmatch(path.stem):
+            named[name[1], int(name[2])].append(path)
+    if len(named) > MAX_PRINTS:
+        raise RidgelatchError(f"{folder} holds over {MAX_PRINTS:,} prints. Split it into smaller folders.")
 
-    fingers = {finger for finger, _ in samples}
+    samples, unreadable = [], []
+    for key, paths in sorted(named.items()):
+        # Data sets keep notes beside their prints, so a file with any other suffix is judged by its content.
+        prints = list(filter(_has_print_suffix, paths))
+        if not prints:
+            reasons = {path: why_unreadable(path) for path in paths}
+            prints = [path for path in paths if not reasons[path]]
+            unreadable += [] if prints else list(filter(None, reasons.values()))
+        if len(prints) > 1:
+            raise RidgelatchError(f"{prints[0]} and {prints[1].name} are the same impression. Keep one.")
+        samples += [Sample(*key, path) for path in prints]
+
+    fingers = {sample.finger for sample in samples}
     if not 2 <= len(fingers) < len(samples):
         raise RidgelatchError(
             f"{folder} holds {len(samples)} prints of {len(fingers)} fingers. A set needs several "
             "fingers with several impressions each, in files named like 101_1.png."
+            + (f" Left out {unreadable[0]}" if unreadable else "")
         )
-    if len(samples) > MAX_PRINTS:
-        raise RidgelatchError(f"{folder} holds over {MAX_PRINTS:,} prints. Split it into smaller folders.")
-    return PrintSet(folder.resolve().name, sorted(samples.values()), ignored)
+    return PrintSet(folder.resolve().name, samples, ignored, unreadable)
+
+
+def _has_print_suffix(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES

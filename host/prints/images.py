@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from host.errors import RidgelatchError
-from host.prints import wsq_images
+from host.prints import ef01_files, iso, uploads, wsq_images
 from host.prints.files import contents_of
 from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi, to_working_scale
+from host.prints.text import spelled_bytes
+from sensor_drivers.sensor import MIN_SIDE_PX
 
 FORMATS = ("PNG", "BMP", "JPEG", "PPM", "TIFF")  # in Pillow's names; PPM includes PGM
 SUFFIXES = (".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".wsq")
@@ -28,14 +30,41 @@ STDERR = 2
 class Scan(NamedTuple):
     pixels: NDArray[np.uint8]
     dpi: Dpi  # what the file was taken to be, before scaling
+    raster: uploads.Raster | None = None  # if it had no header
 
 
 def read_image(path: Path | str, dpi: float | None = None) -> NDArray[np.uint8]:
-    with contents_of(path) as data:
+    """For a simulated sensor, which can do nothing with minutiae."""
+    with contents_of(path) as saved:
+        data = unwrapped(saved)
+        holds_minutiae = data.startswith(iso.MAGIC) or ef01_files.is_character_file(data)
+        if holds_minutiae and not uploads.raster_of(data):
+            raise RidgelatchError("it holds only minutiae, and a sensor sees an image. Give the image.")
         return decode_image(data, dpi).pixels
 
 
+def unwrapped(saved: bytes) -> bytes:
+    """A file's bytes, out of the text or the packets that they may have been saved in."""
+    return ef01_files.without_packets(spelled_bytes(saved))
+
+
 def decode_image(data: bytes, dpi: float | None = None) -> Scan:
+    """A raw image is the last resort: any file may have its size, and its pixels may spell any header."""
+    try:
+        return _with_header(data, dpi)
+    except RidgelatchError:
+        if not (raster := uploads.raster_of(data)):
+            raise
+    if min(raster.width, raster.height) < MIN_SIDE_PX:
+        raise RidgelatchError(
+            f"a module's image of {raster.width}x{raster.height} pixels shows too little of a finger. "
+            "Use a module with a larger one."
+        )
+    chosen = choose_dpi(dpi, (raster.dpi, raster.dpi))
+    return Scan(_scaled(_on_white(Image.fromarray(raster.pixels(data))), chosen), chosen, raster)
+
+
+def _with_header(data: bytes, dpi: float | None) -> Scan:
     try:
         with _quietly():
             return _decode(data, dpi)
@@ -43,7 +72,8 @@ def decode_image(data: bytes, dpi: float | None = None) -> Scan:
         raise
     except UnidentifiedImageError as error:
         raise RidgelatchError(
-            "not a kind of print that can be read. Save it as PNG, BMP, TIFF, JPEG, PGM or WSQ."
+            "not a kind of print that can be read. Give a PNG, BMP, TIFF, JPEG, PGM or WSQ image, a module's "
+            "whole image or character file, or an ISO or ANSI record, with nothing else in the file."
         ) from error
     except Image.DecompressionBombError as error:
         raise RidgelatchError("the image is far too large. Crop it to one finger.") from error
@@ -69,7 +99,7 @@ def _decode(data: bytes, given_dpi: float | None) -> Scan:
     if data.startswith(wsq_images.MAGIC):
         size, tagged = wsq_images.read_header(data)
         _working_size(size, choose_dpi(given_dpi, tagged))
-        image = wsq_images.decode(data)
+        image = wsq_images.decode(data, size)
     else:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
         tagged = _tagged_dpi(image)
@@ -84,7 +114,11 @@ def _decode(data: bytes, given_dpi: float | None) -> Scan:
     white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == TIFF_WHITE_IS_ZERO
     ImageOps.exif_transpose(image, in_place=True)
     grey = _from_deep(image, white_is_zero) if image.mode[0] in "IF" else _on_white(image)
-    return Scan(np.array(grey.resize(_working_size(grey.size, dpi), Image.Resampling.LANCZOS)), dpi)
+    return Scan(_scaled(grey, dpi), dpi)
+
+
+def _scaled(grey: Image.Image, dpi: Dpi) -> NDArray[np.uint8]:
+    return np.array(grey.resize(_working_size(grey.size, dpi), Image.Resampling.LANCZOS))
 
 
 def _tagged_dpi(image: Image.Image) -> Dpi | None:

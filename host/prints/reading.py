@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from device.matching import template
 from host.errors import RidgelatchError
-from host.prints import engine, images, iso, xyt
+from host.prints import ef01_files, engine, images, iso, uploads, xyt
 from host.prints.engine import Minutia, Print
 from host.prints.files import contents_of
 from host.prints.resolution import MAX_SIDE_PX, USUAL_DPI, WORKING_DPI
@@ -37,23 +37,50 @@ def read_print(path: Path | str, dpi: float | None = None) -> Print:
 
 def read_source(path: Path | str, dpi: float | None = None, crop: tuple[int, int] | None = None) -> Source:
     """`crop` keeps only that width and height from the middle of an image."""
-    with contents_of(path) as data:
-        if data.startswith(iso.MAGIC):
-            found = _from_minutiae(iso.read_iso(data, dpi))
-        elif data.startswith(TEMPLATE_MAGIC):
-            found = Print.from_record(data)
-        elif Path(path).suffix.lower() == ".xyt":
-            found = _from_minutiae(xyt.read_xyt(data, dpi))
-        else:
-            scan = images.decode_image(data, dpi)
-            image = middle_of(scan.pixels, *crop) if crop else scan.pixels
-            note = f"{path}: scaled from the {scan.dpi[0]:.0f} dpi in its tag. If that is wrong, use --dpi."
-            return Source(
-                engine.extract(image), image, note if dpi is None and scan.dpi != USUAL_DPI else None
-            )
+    with contents_of(path) as saved:
+        found = _decode(saved, Path(path), dpi)
+        if isinstance(found, images.Scan):
+            image = middle_of(found.pixels, *crop) if crop else found.pixels
+            return Source(engine.extract(image), image, _assumption(path, found, dpi))
         if crop:
             raise RidgelatchError("only images can be cropped. Leave out --crop.")
-        return Source(found)
+        return Source(found if isinstance(found, Print) else _from_minutiae(found))
+
+
+def why_unreadable(path: Path) -> str | None:
+    """None if the file holds a print, however poor. This is quick, as it extracts nothing."""
+    try:
+        with contents_of(path) as saved:
+            _decode(saved, path, None)
+    except RidgelatchError as error:
+        return str(error)
+    return None
+
+
+def _decode(saved: bytes, path: Path, dpi: float | None) -> images.Scan | Print | list[Minutia]:
+    is_xyt = path.suffix.lower() == ".xyt"
+    data = saved if is_xyt else images.unwrapped(saved)
+    try:
+        if data.startswith(iso.MAGIC):
+            return iso.read_iso(data, dpi)
+        if data.startswith(TEMPLATE_MAGIC):
+            return Print.from_record(data)
+        if is_xyt:
+            return xyt.read_xyt(data, dpi)
+        if ef01_files.is_character_file(data):
+            return ef01_files.read_character_file(data, dpi)
+    except RidgelatchError:
+        if not uploads.raster_of(data):  # whose first pixels may spell anything
+            raise
+    return images.decode_image(data, dpi)
+
+
+def _assumption(path: Path | str, scan: images.Scan, given_dpi: float | None) -> str | None:
+    if raster := scan.raster:
+        return f"{path}: read as a module's raw image of {raster.width}x{raster.height} pixels."
+    if given_dpi is None and scan.dpi != USUAL_DPI:
+        return f"{path}: scaled from the {scan.dpi[0]:.0f} dpi in its tag. If that is wrong, use --dpi."
+    return None
 
 
 def middle_of(image: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:

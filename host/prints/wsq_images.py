@@ -1,6 +1,5 @@
 """WSQ, the FBI's compression for prints, through the optional `wsq` package."""
 
-import io
 import re
 import struct
 import subprocess
@@ -17,7 +16,8 @@ START_OF_FRAME = 0xFFA2
 TIMEOUT_S = 20
 
 # The decoder is old C that may not survive a damaged file, so it gets a process of its own.
-TO_PGM = "import sys, wsq, PIL.Image; PIL.Image.open(sys.stdin.buffer).save(sys.stdout.buffer, 'PPM')"
+# It is called directly, since the package's plug-in for Pillow fails with Pillow 13.
+TO_PIXELS = "import sys, _wsq; sys.stdout.buffer.write(_wsq.decompress(sys.stdin.buffer.read())[0])"
 
 
 def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
@@ -30,12 +30,12 @@ def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
     return (width, height), (int(comment[1]), int(comment[1])) if comment else None
 
 
-def decode(data: bytes) -> Image.Image:
+def decode(data: bytes, size: tuple[int, int]) -> Image.Image:
     if find_spec("wsq") is None:
         raise RidgelatchError("reading WSQ needs another package: pip install wsq")
     done = subprocess.run(
-        [sys.executable, "-P", "-c", TO_PGM], input=data, capture_output=True, timeout=TIMEOUT_S
+        [sys.executable, "-P", "-c", TO_PIXELS], input=data, capture_output=True, timeout=TIMEOUT_S
     )
     if done.returncode:
         raise RidgelatchError("the WSQ image is damaged. Scan or copy it again.")
-    return Image.open(io.BytesIO(done.stdout))
+    return Image.frombytes("L", size, done.stdout)

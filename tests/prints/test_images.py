@@ -4,9 +4,9 @@ import io
 import struct
 import zlib
 
+import _wsq
 import numpy as np
 import pytest
-import wsq  # noqa: F401  (lets Pillow write WSQ)
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
@@ -20,6 +20,7 @@ from tests.data import DATA, needs_data
 PIXELS = impression(1, 0)
 GREY = Image.fromarray(PIXELS)
 DEEP = PIXELS.astype(np.uint16)
+WSQ = _wsq.compress(PIXELS.tobytes(), *PIXELS.shape, 12)  # to a twelfth
 
 
 def saved(image, kind="PNG", **options):
@@ -75,7 +76,7 @@ def test_jpeg(mode):
 
 
 def test_wsq():
-    assert error(saved(GREY, "WSQ")) < 12
+    assert error(WSQ) < 12
 
 
 def test_a_modules_16_levels_are_spread_over_the_full_range():
@@ -141,8 +142,8 @@ REFUSED = {
     "cut JPEG": (saved(GREY, "JPEG")[:9000], "damaged"),
     "cut TIFF": (saved(GREY, "TIFF")[:9000], "damaged"),
     "garbled TIFF": (LOSSLESS["TIFF LZW"][:3000] + b"\xff" * 400 + LOSSLESS["TIFF LZW"][3400:], "damaged"),
-    "cut WSQ": (saved(GREY, "WSQ")[:2000], "damaged"),
-    "cut WSQ header": (saved(GREY, "WSQ")[:50], "damaged"),
+    "cut WSQ": (WSQ[:2000], "damaged"),
+    "cut WSQ header": (WSQ[:50], "damaged"),
     "just too large": (png_claiming(1025), "limit is 1024"),
     "ten times too large": (png_claiming(10240), "limit is 1024"),
     "vast": (png_claiming(100_000), "too large"),
@@ -171,7 +172,7 @@ def test_missing_and_oversized_files_are_refused(tmp_path, monkeypatch):
 def test_wsq_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(wsq_images, "find_spec", lambda name: None)
     with pytest.raises(RidgelatchError, match="pip install wsq"):
-        decode_image(saved(GREY, "WSQ"))
+        decode_image(WSQ)
 
 
 @given(

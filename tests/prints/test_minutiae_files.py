@@ -79,8 +79,8 @@ def test_iso_resolution():
     [
         (RECORD[:20], "within its header"),
         (RECORD[:36], "36 of its 42 bytes"),
-        (patched(4, b"030"), "2005 edition"),
-        (patched(8, struct.pack(">H", len(RECORD))), "ANSI 378"),
+        (patched(4, b"040"), "not a known edition"),
+        (RECORD + RECORD, "several records"),
         (patched(22, b"\2"), "2 views"),
         (patched(27, b"\3"), "too short"),
         (patched(18, struct.pack(">HH", 500, 500)), "--dpi"),
