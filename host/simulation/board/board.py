@@ -1,4 +1,4 @@
-"""The bench that a simulated board sits on: its power, its watchdog, its pins and its two serial ports."""
+"""The bench that a simulated board sits on: its power, its watchdog, its pins, ports and clock chip."""
 
 import json
 import os
@@ -20,6 +20,7 @@ from device.settings import DEFAULTS, SETTINGS_FILE
 from host.errors import RidgelatchError
 from host.simulation.board import launch
 from host.simulation.board.runtime import wires
+from host.simulation.ds3231 import SimulatedDs3231
 
 RUNTIMES = ("cpython", "micropython")
 START_TIMEOUT_S = 60
@@ -55,6 +56,7 @@ class SimulatedBoard:
         (self.folder / SETTINGS_FILE).write_text(
             json.dumps(self.settings, ensure_ascii=False), encoding="utf-8"
         )
+        self.clock = SimulatedDs3231(self.folder / "clock.json")
         self._command, self.flash = (
             launch.on_micropython(self.folder, heap_bytes)
             if runtime == "micropython"
@@ -107,6 +109,8 @@ class SimulatedBoard:
 
     def skip(self, duration_ms: int) -> None:
         """Move the board's clock on, by less than six days at a time."""
+        with self._changed:
+            self.clock.skip(duration_ms / 1000)
         self._send(wires.SKIP, 0, duration_ms)
         self.sync()
 
@@ -148,6 +152,8 @@ class SimulatedBoard:
         board_input, bench_output = os.pipe()
         bench_input, board_output = os.pipe()
         self._process_input, self._process_output = open(bench_output, "wb", 0), open(bench_input, "rb", 0)
+        if (sda := self.settings["clock_sda_pin"]) is not None:
+            self._driven[sda] = self.clock.sda
         for pin, level in self._driven.items():
             self._send(wires.LEVEL, pin, level)
         handed = (board_input, board_output, self._sensor.fileno())
@@ -196,8 +202,19 @@ class SimulatedBoard:
             elif kind == wires.BAUD:
                 self._sensor.baudrate = first
                 self._send(wires.BAUD)
+            elif kind in (wires.I2C_START, wires.I2C_READ, wires.I2C_WRITE):
+                self._send(kind, self._transfer(kind, first, second))
             else:
                 self._record(kind, first, second)
+
+    def _transfer(self, kind: int, first: int, second: int) -> int:
+        with self._changed:
+            if kind == wires.I2C_START:
+                return self.clock.start(first, second)
+            if kind == wires.I2C_READ:
+                return self.clock.read()
+            self.clock.write(first)
+            return True
 
     def _record(self, kind: int, first: int, second: int) -> None:
         time_us, level = divmod(second, 2)
@@ -205,6 +222,9 @@ class SimulatedBoard:
             if kind == wires.ECHO:
                 self._echoed = first
             else:
+                if first == self.settings["clock_scl_pin"] and not level:
+                    self.clock.pulse_scl()
+                    self.drive(self.settings["clock_sda_pin"], self.clock.sda)
                 self._levels[first] = level
                 self.history.append((first, level))
                 self.times_us.append(time_us)

@@ -5,13 +5,27 @@ import struct
 import sys
 import time
 
-from wires import BAUD, CRASH, ECHO, FEED, HANG, LEVEL, MESSAGE, MESSAGE_BYTES, RESET_STATUS, SKIP
+from wires import (
+    BAUD,
+    CRASH,
+    ECHO,
+    FEED,
+    HANG,
+    I2C_READ,
+    I2C_START,
+    I2C_WRITE,
+    LEVEL,
+    MESSAGE,
+    MESSAGE_BYTES,
+    RESET_STATUS,
+    SKIP,
+)
 
 from sensor_drivers import ticks
 
 FEED_REPORT_MS = 200
 UART_READ_BYTES = 1024
-ENODEV = 19
+EIO = 5
 
 _from_bench = open(int(sys.argv[1]), "rb", 0)
 _to_bench = open(int(sys.argv[2]), "wb", 0)
@@ -28,7 +42,7 @@ def ticks_ms() -> int:
 
 def listen() -> None:
     """Act on whatever the bench has sent, up to its next call for an echo."""
-    while _waiting.poll(0) and _receive() != ECHO:
+    while _waiting.poll(0) and _receive()[0] != ECHO:
         pass
 
 
@@ -36,7 +50,14 @@ def _send(kind: int, first: int = 0, second: int = 0) -> None:
     _to_bench.write(struct.pack(MESSAGE, kind, first, second))
 
 
-def _receive() -> int:
+def _ask(kind: int, first: int = 0, second: int = 0) -> int:
+    _send(kind, first, second)
+    while (answer := _receive())[0] != kind:
+        pass
+    return answer[1]
+
+
+def _receive() -> tuple[int, int]:
     global _skipped_ms
     message = _from_bench.read(MESSAGE_BYTES)
     if not message:
@@ -52,7 +73,7 @@ def _receive() -> int:
         raise RuntimeError("a simulated fault")
     while kind == HANG and _from_bench.read(MESSAGE_BYTES):
         pass
-    return int(kind)
+    return kind, first
 
 
 def reset() -> None:
@@ -86,9 +107,7 @@ class UART:
         self.received = b""
 
     def init(self, baudrate: int) -> None:
-        _send(BAUD, baudrate)
-        while _receive() != BAUD:
-            pass
+        _ask(BAUD, baudrate)
 
     def any(self) -> int:
         if len(self.received) < UART_READ_BYTES:
@@ -124,15 +143,23 @@ class WDT:
 
 
 class I2C:
-    """A bus with nothing on it."""
+    """The bus to the bench's clock chip."""
 
     def __init__(self, number: int, **options: object) -> None:
         pass
 
-    def readfrom_mem(self, *arguments: object) -> bytes:
-        raise OSError(ENODEV)
+    def readfrom_mem(self, address: int, register: int, count: int) -> bytes:
+        self._start(address, register)
+        return bytes(_ask(I2C_READ) for _ in range(count))
 
-    writeto_mem = readfrom_mem
+    def writeto_mem(self, address: int, register: int, data: bytes) -> None:
+        self._start(address, register)
+        for byte in data:
+            _ask(I2C_WRITE, byte)
+
+    def _start(self, address: int, register: int) -> None:
+        if not _ask(I2C_START, address, register):
+            raise OSError(EIO)
 
 
 class RTC:

@@ -7,6 +7,10 @@ MESSAGE_BYTES = 13
 LEVEL = 0
 ECHO = 1  # the board repeats it, once it has acted on all that came before
 BAUD = 2  # the bench repeats it, once the sensor's port runs at that rate
+# The bench answers each of these in kind, with the clock chip's acknowledgement or its byte.
+I2C_START = 7  # with the address and the register
+I2C_READ = 8
+I2C_WRITE = 9
 
 # To the bench.
 FEED = 3
