@@ -59,15 +59,17 @@ def access_options(command: Command) -> Command:
         ("--hours", "HOURS", 'Such as "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or always.'),
         ("--doors", "NAMES", "The doors they may open, with commas between; or all, or none."),
     ):
-        command = click.option(name, metavar=metavar, help=text, callback=_not_blank)(command)
+        command = click.option(name, metavar=metavar, help=text, multiple=True, callback=_one_value)(command)
     return command
 
 
-def _not_blank(_context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    """A script's unset variable must not lift a limit."""
-    if text is not None and not text.strip():
+def _one_value(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> str | None:
+    """Neither a script's unset variable nor a second use of an option may drop a limit."""
+    if not all(map(str.strip, texts)):
         raise RidgelatchError(f"--{option.name} is empty: give a value, or all, always, never or none.")
-    return text
+    if len(set(texts)) > 1:
+        raise RidgelatchError(f'--{option.name} is both "{texts[0]}" and "{texts[1]}": give it once.')
+    return texts[0] if texts else None
 
 
 def chosen_doors(site: Site, names: tuple[str, ...], port: str | None, needed: bool = False) -> list[Door]:

@@ -51,9 +51,16 @@ def print_csv(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     from host.site.spreadsheet import inert
 
     text = io.StringIO()
-    cells = ([inert(printable(cell) if isinstance(cell, str) else cell) for cell in row] for row in rows)
+    cells = ([inert(_unmarked(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text).writerows([headings, *cells])
     click.echo(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), nl=False)
+
+
+def _unmarked(text: str) -> str:
+    """A name is the same name without its reordering marks, but not with escapes in their place."""
+    if text.isprintable():
+        return text
+    return printable("".join(each for each in text if unicodedata.bidirectional(each) not in REORDERING))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

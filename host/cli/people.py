@@ -9,7 +9,8 @@ import click
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
 from host.errors import RidgelatchError
-from host.site.access import amended, in_words
+from host.site.access import FIELDS, amended, in_words
+from host.site.dates import ORDERS
 from host.site.people import MODULE, EnrolledFinger, Person
 from host.site.site import Site
 from host.site.zones import local_time
@@ -31,7 +32,7 @@ def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> No
         print_json([_as_json(person, zone, fast) for person in people])
     elif as_csv:
         rows = [(person.name, *in_words(person.access).values()) for person in people]
-        print_csv(("name", "doors", "hours", "expires", "card"), rows)
+        print_csv(("name", *FIELDS), rows)
     elif not people:
         say("Nobody is enrolled: add someone with `ridgelatch enroll NAME`.")
     else:
@@ -68,32 +69,50 @@ def access(site: Site, name: str, duress: str | None, **words: str | None) -> No
 @click.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 01/02/2030.")
+@click.option(
+    "--column",
+    "mapped",
+    multiple=True,
+    metavar="HEADING=COLUMN",
+    help='How to read a column from now on, such as "Valid through=expires".',
+)
+@click.option("--ignore", "ignored", multiple=True, metavar="HEADING", help="A column to skip from now on.")
+@click.option("--new", multiple=True, metavar="NAME", help="A new person, though the name is like another's.")
+@click.option("--date-order", type=click.Choice(ORDERS), help="How to read a date like 01/02/2030.")
 @click.option("--encoding", default="utf-8-sig", metavar="NAME", help="Such as cp1252. Default: UTF-8.")
 @json_option
 @with_site
-def import_people(
-    site: Site, file: Path, dry_run: bool, date_order: str | None, encoding: str, as_json: bool
-) -> None:
+def import_people(site: Site, file: Path, dry_run: bool, as_json: bool, **reading: Any) -> None:
     """Read people and their access from a spreadsheet's CSV FILE.
 
-    The columns are name, doors, hours, expires and card; only name is needed. An empty cell means no limit,
-    and a missing column changes nothing. People who are not in the file stay as they are.
+    The columns are name, doors, hours, expires and card; only name is needed. An empty cell changes nothing:
+    to lift a limit, write all, always or never. People who are not in the file stay as they are.
     """
-    from host.site.importing import compare_sheet, import_sheet
-    from host.site.spreadsheet import read_people
+    from host.site.importing import Reading, SheetRefused, import_sheet
 
-    sheet = read_people(file, encoding)
-    result = (compare_sheet if dry_run else import_sheet)(site, sheet, date_order)
+    try:
+        result = import_sheet(site, file, Reading(**reading), dry_run)
+    except SheetRefused as refusal:
+        for problem in refusal.listed:
+            note(str(problem))
+        raise
     rows = [
         {"change": change, "name": name, **in_words(access)}
         for change, people in (("added", result.added), ("changed", result.changed))
         for name, access in people.items()
     ]
-    if sheet.ignored:
-        note(f"Ignored columns: {', '.join(sheet.ignored)}.")
+    for remark, names in (
+        ("Columns read as chosen", [f"{heading} as {column}" for heading, column in result.mapped.items()]),
+        ("Ignored columns", result.ignored),
+        ("Skipped, as not a person", result.totals),
+        ("New, and with no limit where a cell is empty", result.unlimited),
+        ("Unchanged where a cell is empty (to lift a limit, write all, always, never or none)", result.kept),
+    ):
+        if names:
+            note(f"{remark}: {some_of(names)}.")
     if as_json:
-        print_json({"changes": rows, "unchanged": result.unchanged, "not_in_file": result.not_in_file})
+        lists = ("unchanged", "not_in_file", "kept", "unlimited", "ignored")
+        print_json({"changes": rows} | {key: getattr(result, key) for key in lists})
         return
     if rows:
         print_table([heading.title() for heading in rows[0]], [list(row.values()) for row in rows])
@@ -105,6 +124,28 @@ def import_people(
         say(f"Not in the file, and left as they are: {some_of(result.not_in_file)}.")
     if result.changed and not dry_run:
         remind_to_flash(site)
+
+
+@click.command()
+@click.option("--forget", multiple=True, metavar="HEADING", help="Have `import` ask about this one again.")
+@json_option
+@with_site
+def columns(site: Site, forget: tuple[str, ...], as_json: bool) -> None:
+    """Show what the site remembers from `import --column` and `import --ignore`.
+
+    To change a choice, give the new one to `import`.
+    """
+    from host.site.columns import forget_choices, remembered
+
+    if forget:
+        forget_choices(site, forget)
+    choices = remembered(site)
+    if as_json:
+        print_json([choice._asdict() for choice in choices])
+    elif choices:
+        print_table(("Heading", "Read as", "Only under the headings"), choices)
+    else:
+        say("No columns are remembered: choose with `ridgelatch import --column` or `--ignore`.")
 
 
 @click.command()
@@ -154,15 +195,15 @@ def _finger(person: Person, label: str) -> EnrolledFinger:
 
 def _show(people: list[Person], zone: str) -> None:
     today = local_time(int(time.time()), zone).date()
-    columns = 6 if any(person.access.card for person in people) else 5
+    shown = 6 if any(person.access.card for person in people) else 5
     rows = []
     for person in people:
         words = in_words(person.access)
         if person.access.expires and person.access.expires < today:
             words["expires"] += " (expired)"
         fingers = ", ".join(finger.label + " (duress)" * finger.duress for finger in person.fingers)
-        rows.append((person.name, fingers or "none yet", *words.values())[:columns])
-    print_table(("Name", "Fingers", "Doors", "Hours", "Expires", "Card")[:columns], rows)
+        rows.append((person.name, fingers or "none yet", *words.values())[:shown])
+    print_table(("Name", "Fingers", "Doors", "Hours", "Expires", "Card")[:shown], rows)
 
 
 def _as_json(person: Person, zone: str, fast: set[int]) -> dict[str, Any]:

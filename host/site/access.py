@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from device.storage.layout import MAX_WINDOWS
 from host.errors import RidgelatchError
@@ -10,22 +11,24 @@ from host.site.doors import unknown_door
 from host.site.hours import format_hours, parse_hours
 from host.site.people import Access, lookup
 
-EVERY_DOOR = ("", "all", "any", "*")
+FIELDS = ("doors", "hours", "expires", "card")
+EVERY_DOOR = ("all", "any", "*")
 NO_DOOR = ("none", "no")
+BETWEEN_DOORS = re.compile(r"[,;|/\n]")
 MAX_CARD = 2**32 - 1
 
 
 def amended(
     access: Access, words: Mapping[str, str | None], doors: list[str], date_order: str | None = None
 ) -> Access:
-    """`words` may have doors, hours, expires and card. What it lacks stays as it was."""
-    if (text := words.get("doors")) is not None:
+    """`words` may have doors, hours, expires and card. What it lacks or leaves empty stays as it was."""
+    if text := words.get("doors"):
         access = access._replace(doors=_doors(text, doors))
-    if (text := words.get("hours")) is not None:
+    if text := words.get("hours"):
         access = access._replace(hours=_hours(text))
-    if (text := words.get("expires")) is not None:
+    if text := words.get("expires"):
         access = access._replace(expires=parse_expiry(text, date_order))
-    if (text := words.get("card")) is not None:
+    if text := words.get("card"):
         access = access._replace(card=_card(text))
     return access
 
@@ -36,7 +39,7 @@ def in_words(access: Access) -> dict[str, str]:
         "doors": "all" if access.doors is None else ", ".join(access.doors) or "none",
         "hours": access.hours,
         "expires": str(access.expires or "never"),
-        "card": str(access.card or ""),
+        "card": str(access.card or "none"),
     }
 
 
@@ -47,13 +50,14 @@ def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
         return ()
     by_lookup = {lookup(name): name for name in known}
     chosen = set()
-    for name in filter(None, map(str.strip, re.split(r"[,;|/\n]", text))):
+    for name in filter(None, map(str.strip, BETWEEN_DOORS.split(text))):
         if lookup(name) not in by_lookup:
-            raise unknown_door(name, known)
+            raise unknown_door(name[:80], known)
         chosen.add(by_lookup[lookup(name)])
     return tuple(sorted(chosen))
 
 
+@lru_cache(maxsize=1024)  # the rows of a sheet share a few schedules
 def _hours(text: str) -> str:
     hours = parse_hours(text)
     if hours and len(hours) > MAX_WINDOWS:
@@ -64,7 +68,7 @@ def _hours(text: str) -> str:
 
 
 def _card(text: str) -> int | None:
-    if lookup(text) in ("", "none"):
+    if lookup(text) == "none":
         return None
     digits = re.fullmatch(r"(\d{1,10})(\.0+)?", text.strip())
     if not digits or not 0 < int(digits[1]) <= MAX_CARD or digits[2] == ".000":

@@ -2,62 +2,73 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date
 
 from host.errors import RidgelatchError
 
 MONTHS = "january february march april may june july august september october november december".split()
-NEVER = ("", "never", "none", "no", "n/a", "-")
+ORDERS = ("dmy", "mdy", "ymd")
+PLACEHOLDERS = ("none", "no", "n/a", "na", "-", "\u2013", "\u2014", "?", "0")
 FIRST_YEAR, LAST_YEAR = 2000, 2099
+LAST_SHORT_YEAR = 68  # as in POSIX: other programs write 1/1/70 for 1970
 
 # What a spreadsheet appends when it formats a date as a moment.
-MIDNIGHT = re.compile(r"[ t,]+(0?0:00(:00(\.0+)?)?(z|\+00:?00)?|12:00(:00)? ?am)$")
+MIDNIGHT = re.compile(r"[ t,]{1,2}(0?0:00(:00(\.0+)?)?(z|\+00:?00)?|12:00(:00)? ?am)$")
+FIELD = r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
+THREE_FIELDS = re.compile("[-/., ]+".join([FIELD] * 3))
 
 
 def parse_expiry(text: str, order: str | None = None) -> date | None:
     """The last day on which someone gets in, or None for never."""
-    return None if text.strip().casefold() in NEVER else parse_date(text, order)
+    word = text.strip().casefold()
+    if word in PLACEHOLDERS:
+        raise RidgelatchError(
+            f'The expiry "{text}" could be never or a date that is not known: write never, or the date.'
+        )
+    return None if word == "never" else parse_date(text, order)
 
 
 def parse_date(text: str, order: str | None = None) -> date:
-    """`order` is "dmy" or "mdy", and settles dates such as 01/02/2030."""
-    plain = MIDNIGHT.sub("", unicodedata.normalize("NFKC", text).strip().casefold())
-    readings = set()
-    for year, month, day in _readings(plain, order):
-        if FIRST_YEAR <= year <= LAST_YEAR:
-            try:
-                readings.add(date(year, month, day))
-            except ValueError:
-                continue
+    """`order` is one of ORDERS, and settles dates such as 01/02/2030."""
+    readings = _readings(text, order)
     if len(readings) > 1:
-        choices = " or ".join(sorted(map(str, readings)))
-        raise RidgelatchError(
-            f'The date "{text}" could be {choices}: write it so, or import with --date-order.'
-        )
+        choices = " or ".join(map(str, readings))
+        settle = "" if order else ", or import with --date-order"
+        raise RidgelatchError(f'The date "{text}" could be {choices}: write it so{settle}.')
     if not readings:
-        years = f"{FIRST_YEAR} to {LAST_YEAR}"
-        raise RidgelatchError(f'"{text[:40]}" is not a date from {years}: write it like 2030-12-31.')
-    return readings.pop()
+        kind = f"from {FIRST_YEAR} to {LAST_YEAR}" + (f" in the order {order}" if order else "")
+        raise RidgelatchError(f'"{text[:40]}" is not a date {kind}: write it like 2030-12-31.')
+    return readings[0]
 
 
-def _readings(text: str, order: str | None) -> list[tuple[int, int, int]]:
-    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
-        text = "-".join(compact.groups())
-    fields = re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-    if len(fields) != 3 or not all(re.fullmatch(r"\d{1,4}|[a-z]{3,9}", field) for field in fields):
+def _readings(text: str, order: str | None) -> list[date]:
+    plain = MIDNIGHT.sub("", unicodedata.normalize("NFKC", text).strip().casefold())
+    match = THREE_FIELDS.fullmatch(plain) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", plain)
+    if not match:
         return []
-    if len(fields[0]) == 4 and fields[0].isdigit():
+    fields = match.groups()
+    if fields[0].isalpha():
+        orders = ["mdy"]
+    elif len(fields[0]) == 4:
         orders = ["ymd"]
-    elif not fields[1].isdigit() or ("." in text and fields[0].isdigit() and not order):
-        orders = ["dmy"]
+    elif fields[1].isalpha():  # 31-Dec-30 is a spreadsheet's usual form
+        orders = ["ymd" if order == "ymd" and len(fields[2]) <= 2 else "dmy"]
     else:
-        orders = [order] if order and fields[0].isdigit() else ["dmy", "mdy"]
-    readings = []
+        orders = [order] if order else list(ORDERS)
+    readings = set()
     for each in orders:
         year, month, day = (fields[each.index(part)] for part in "ymd")
-        if year.isdigit() and len(year) in (2, 4) and day.isdigit():
-            readings.append((int(year) + (FIRST_YEAR if len(year) == 2 else 0), _month(month), int(day)))
-    return readings
+        with suppress(ValueError):
+            readings |= {date(number, _month(month), int(day)) for number in _years(year)}
+    return sorted(readings)
+
+
+def _years(field: str) -> list[int]:
+    year = int(field)
+    if len(field) == 2:
+        return [2000 + year] if year <= LAST_SHORT_YEAR else [1900 + year, 2000 + year]
+    return [year] if FIRST_YEAR <= year <= LAST_YEAR else []
 
 
 def _month(field: str) -> int:

@@ -1,71 +1,75 @@
-"""CSV in and out: people as a spreadsheet saved them, and text that a spreadsheet will not run."""
+"""CSV in and out: the cells that a spreadsheet saved, and text that a spreadsheet will not run."""
 
 import csv
-import difflib
 import io
 import re
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from host.errors import RidgelatchError
-from host.site.people import lookup
 
 MAX_FILE_BYTES = 10_000_000
-MAX_TITLE_ROWS = 20
-MAX_COLUMNS = 500
+MAX_ROWS, MAX_COLUMNS = 60_000, 500
+MAX_TITLE_ROWS, MAX_TITLE_LENGTH = 20, 50_000
 DELIMITERS = ",;\t|"
-FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r", "\n")
+FORMULA = re.compile(r"'*\s*[-=+@]")
 
-# Headings are compared by their letters alone.
-HEADINGS = {
-    "name": ("name", "fullname", "person", "member", "membername"),
-    "first": ("firstname", "givenname", "forename"),
-    "last": ("lastname", "surname", "familyname"),
-    "doors": ("doors", "door"),
-    "hours": ("hours", "weeklyhours", "accesshours", "schedule", "times"),
-    "expires": (
-        "expires",
-        "expiry",
-        "expirydate",
-        "expiration",
-        "expirationdate",
-        "validuntil",
-        "validto",
-        "until",
-        "enddate",
-    ),
-    "card": ("card", "cardnumber"),
-}
-COLUMNS = {spelling: column for column, spellings in HEADINGS.items() for spelling in spellings}
-LIMITS = [spelling for spelling, column in COLUMNS.items() if column in ("doors", "hours", "expires")]
+
+class Problem(NamedTuple):
+    line: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.text}"
 
 
 class Sheet(NamedTuple):
-    rows: dict[int, dict[str, str]]  # by line number: the name, and whichever other columns the file has
-    ignored: list[str]
+    heading_line: int
+    headings: list[str]
+    rows: dict[int, list[str]]  # by the line on which each starts
+    open_line: int | None  # a last row that nothing closes, as in a file that was cut off
+    problems: list[Problem]
 
 
-def read_people(path: Path, encoding: str = "utf-8-sig") -> Sheet:
+def read_sheet(path: Path, encoding: str, is_heading: Callable[[str], bool]) -> Sheet:
+    """Title rows, empty rows and repeats of the headings are left out."""
     text = read_text(path, encoding, "save it as CSV UTF-8, or give --encoding (such as cp1252 or utf-16)")
-    top = text.splitlines()[:MAX_TITLE_ROWS]
-    # The headings are on the line, and split by the delimiter, that give the most names of columns.
-    splits = [(len(_columns(line.split(each))), each) for line in top for each in DELIMITERS]
-    count, delimiter = max(splits, key=lambda split: split[0], default=(0, ","))
+    titles, delimiter = _find_headings(text[:MAX_TITLE_LENGTH], is_heading)
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
     )
+    rows, problems = {}, []
+    line, open_line = 1, None
     try:
-        headings = next(
-            (cells for cells in islice(reader, MAX_TITLE_ROWS) if len(_columns(cells)) >= count), []
-        )
-        if "name" in _columns(headings) or {"first", "last"} <= _columns(headings):
-            return _sheet(headings, [(reader.line_num, cells) for cells in reader])
+        for number, cells in enumerate(reader):
+            if number >= titles and any(cells := [_as_typed(cell) for cell in cells]):
+                rows[line] = cells
+            if len(rows) > MAX_ROWS or len(cells) > MAX_COLUMNS:
+                raise RidgelatchError(f"{path} has over {MAX_ROWS:,} rows or {MAX_COLUMNS} columns: trim it.")
+            open_line, line = line, reader.line_num + 1
     except csv.Error as error:
-        raise RidgelatchError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
-    except RidgelatchError as error:
-        raise RidgelatchError(f"{path}, {error}") from None
-    raise RidgelatchError(f'{path} has no "name" column: give it the headings name, doors, hours, expires.')
+        problems.append(Problem(line, f"Cannot read on from here ({error}). Check its quotes."))
+    if problems or text.endswith(("\n", "\r", '"')):
+        open_line = None
+    heading_line = min(rows, default=1)
+    headings = rows.get(heading_line, [])
+    rows = {line: cells for line, cells in rows.items() if cells != headings}
+    return Sheet(heading_line, headings, rows, open_line, problems)
+
+
+def _find_headings(top: str, is_heading: Callable[[str], bool]) -> tuple[int, str]:
+    """How many rows come before the first one with the most known headings, and what parts its cells."""
+    candidates = [
+        (len(set(filter(is_heading, cells[:MAX_COLUMNS]))), -number, len(cells), delimiter)
+        for delimiter in DELIMITERS
+        for number, cells in enumerate(
+            islice(csv.reader(io.StringIO(top, newline=""), delimiter=delimiter), MAX_TITLE_ROWS)
+        )
+    ]
+    _, number, _, delimiter = max(candidates, key=lambda each: each[:3], default=(0, 0, 0, ","))
+    return -number, delimiter
 
 
 def read_text(path: Path, encoding: str, remedy: str) -> str:
@@ -81,65 +85,12 @@ def read_text(path: Path, encoding: str, remedy: str) -> str:
         raise RidgelatchError(f"{path} is not {encoding.removesuffix('-sig')} text: {remedy}.") from None
 
 
-def _letters(heading: str) -> str:
-    return "".join(filter(str.isalpha, re.sub(r"\(.*\)", "", heading[:100]).casefold()))
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", lookup(text)))
-
-
-def _columns(cells: list[str]) -> set[str]:
-    return {COLUMNS[letters] for letters in map(_letters, cells[:MAX_COLUMNS]) if letters in COLUMNS}
-
-
-def _sheet(headings: list[str], lines: list[tuple[int, list[str]]]) -> Sheet:
-    places: dict[str, int] = {}
-    ignored = []
-    for place, heading in enumerate(headings):
-        column = COLUMNS.get(_letters(heading))
-        if column in places:
-            raise RidgelatchError(f'headings: "{headings[places[column]]}" and "{heading}" clash. Keep one.')
-        if column:
-            places[column] = place
-        elif meant := _limit_like(heading):
-            # Skipping a mistyped limit would let people in without it.
-            raise RidgelatchError(f'headings: is "{heading}" the column "{meant}"? Rename or remove it.')
-        elif heading.strip():
-            ignored.append(heading.strip())
-    rows = {}
-    for line, cells in lines:
-        if any(cell.strip() for cell in cells[len(headings) :]):
-            raise RidgelatchError(
-                f"line {line}: more cells than headings. Put quotes round cells with commas."
-            )
-        if any(map(str.strip, cells)) and cells != headings:
-            cells = cells + [""] * len(headings)
-            row = {column: _as_typed(cells[place]) for column, place in places.items()}
-            parts = " ".join((row.pop("first", ""), row.pop("last", ""))).strip()
-            rows[line] = {"name": parts} | row
-            if not _words(parts) <= _words(rows[line]["name"]):
-                raise RidgelatchError(
-                    f'line {line}: is the name "{row["name"][:40]}" or "{parts[:40]}"?'
-                    ' Keep either "name", or "first name" and "last name".'
-                )
-    return Sheet(rows, ignored)
-
-
-def _limit_like(heading: str) -> str | None:
-    letters = _letters(heading)
-    near = difflib.get_close_matches(letters, LIMITS, 1, 0.8) or [
-        each for each in LIMITS if letters.endswith(each) or each in _words(heading)
-    ]
-    return COLUMNS[near[0]] if near else None
-
-
-def inert(cell: object) -> object:
+def inert(cell: str) -> str:
     """A spreadsheet would run text that looks like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_SIGNS) else cell
+    return f"'{cell}" if FORMULA.match(cell) else cell
 
 
 def _as_typed(cell: str) -> str:
     """Undoes `inert`, so that an export can be imported."""
     cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_SIGNS) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

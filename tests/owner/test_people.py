@@ -37,8 +37,9 @@ def listed(owner):
         "\ufeff" + PLAIN.replace("\n", "\r\n"),
         "sep=;\n" + PLAIN.replace(",", ";") + ";;;\n",
         PLAIN.replace(",", "\t").replace("ë", "e\u0308"),
-        "Last name,Name,Doors,Hours,Valid to\nNG,Zoë Ng,front,Mo-Fr 8-18,2030-12-31\n,Ben",
-        "Member,,,\n\n" + PLAIN.replace("Ben,,,", "Ben"),
+        "Last name,Name,Doors,Hours,Valid to\nNG,Zoë Ng,front,Mo-Fr 8-18,2030-12-31\n,Ben,,,\n",
+        "Member,,,\n\n" + PLAIN + "Total,2\n",
+        PLAIN.replace("Ben,,,", "Ben,all,always,never").strip(),
         "Expiry date (ISO), E-mail, First name, Surname, Door, Schedule\n31 Dec 2030, z@example.org, Zoë, Ng,"
         ' "FRONT", "weekdays 8am-6pm"\nnever,,Ben,,All,24/7',
     ],
@@ -58,21 +59,21 @@ def test_another_encoding_is_asked_for_and_not_guessed(owner):
     ("text", "complaint"),
     [
         (PLAIN + "Cy,,,01/02/2030", 'Line 4: The date "01/02/2030" could be'),
-        (PLAIN + "Cy,cellar", 'Line 4: There is no door called "cellar"'),
-        (PLAIN + "Cy,,Mon 9-5", "Line 4: Cannot read the hours"),
-        (PLAIN + 'Cy,,"daily 1-2,3-4,5-6"', "21 periods"),
-        (PLAIN + "BEN", "on line 3 too"),
-        (PLAIN + ",front", "Line 4: The name"),
+        (PLAIN + "Cy,cellar,,\n", 'Line 4: There is no door called "cellar"'),
+        (PLAIN + "Cy,,Mon 9-5,\n", "Line 4: Cannot read the hours"),
+        (PLAIN + 'Cy,,"daily 13-14,15-16,17-18",\n', "21 periods"),
+        (PLAIN + "BEN,,,\n", "on line 3 too"),
+        (PLAIN + ",front,,\n", "Line 4: The name"),
         (PLAIN + "Cy,front,Wood shop,always,never", "more cells than headings"),
         (PLAIN + '"Cy,front\nDi', "quotes"),
-        (PLAIN.replace("expires", "expirs"), '"expirs" the column "expires"'),
+        (PLAIN.replace("expires", "expirs"), '"expirs" could be the column "expires"'),
         (PLAIN.replace("expires", "Membership expires"), 'the column "expires"'),
         (PLAIN.replace("expires", "Paid until"), 'the column "expires"'),
         (PLAIN.replace("hours", "Hours allowed"), 'the column "hours"'),
         ("Name,Surname\nZoë,Ng", 'is the name "Zoë" or "Ng"'),
         ("Member #,First name,Last name\n1042,Zoë,Ng", 'is the name "1042" or "Zoë Ng"'),
         (PLAIN.replace("hours", "door"), "clash"),
-        ("name,card\nCy,1.2E+07", "plain digits"),
+        ("name,card\nCy,1.2E+07\n", "plain digits"),
         ("Ben,front\n", 'no "name" column'),
         ("", 'no "name" column'),
     ],
@@ -91,20 +92,29 @@ def test_importing_again_changes_only_what_the_sheet_says(owner):
 
 
 def test_names_stay_text_in_a_terminal_a_query_and_a_spreadsheet(owner):
-    names = ["=SUM(A1)", "@x", "+1", "-2", "Bob'); DROP TABLE people;--", '[red]"a"/#', "a\u202eb", "李雷"]
+    names = [
+        "=SUM(A1)",
+        "@x",
+        "+1",
+        "-2",
+        "''=3",
+        "Bob'); DROP TABLE people;--",
+        '[red]"a"/#',
+        "a\u202eb",
+        "李雷",
+    ]
     text = io.StringIO()
-    csv.writer(text).writerows([["name"], *([name] for name in names)])
+    csv.writer(text).writerows([["name"], *(["'" * name.startswith("'") + name] for name in names)])
     owner("import", sheet(text.getvalue()))
     assert sorted(owner.names()) == sorted(names)
     assert "\u202e" not in owner("list").stdout and '[red]"a"/#' in owner("list").stdout
     assert "\x1b" not in owner.refused("remove", "a\x1b[2J")
 
-    owner("remove", "a\u202eb")
     owner("access", "李雷", "--doors", "wood shop,front", "--card", 7, "--hours", "Sun 22:00-02:00")
     exported = owner("list", "--csv").stdout
     assert not [row for row in csv.reader(io.StringIO(exported)) if row[0][0] in "=+-@"]
     again = owner.json("import", sheet(exported))
-    assert (again["changes"], len(again["unchanged"])) == ([], len(names) - 1)
+    assert (again["changes"], len(again["unchanged"])) == ([], len(names))
 
 
 def test_a_mistyped_name_gets_a_suggestion(owner):

@@ -27,6 +27,14 @@ OFFICE = "Mon-Fri 09:00-17:00"
         ("Fri 18:00-00:00", "Fri 18:00-24:00"),
         ("daily 00:00-24:00", "always"),
         (" 24/7 ", "always"),
+        ("Mon 01:00-05:00", "Mon 01:00-05:00"),
+        ("Mon 1am-5am", "Mon 01:00-05:00"),
+        ("Mon 9:00-12:00 and 13:00-17:00", "Mon 09:00-12:00, 13:00-17:00"),
+        ("Mon 9am-17:00", "Mon 09:00-17:00"),
+        ("Mon 22-6", "Mon 22:00-24:00; Tue 00:00-06:00"),
+        ("Mon 17:00-08:00", "Mon 17:00-24:00; Tue 00:00-08:00"),
+        ("Mon 6pm-12am", "Mon 18:00-24:00"),
+        ("Mon all day\nWed 9-17", "Mon 00:00-24:00; Wed 09:00-17:00"),
     ],
 )
 def test_hours_as_people_write_them(typed, meant):
@@ -51,6 +59,20 @@ def test_sunday_night_runs_into_monday():
         ("Mon-Fri; 9-17", "days before their times"),
         ("Mon 8:00", "neither a day nor a span"),
         (";", "days before their times"),
+        ("", "days before their times"),
+        ("Mon-Fri 1-5", "01:00-05:00 or 13:00-17:00"),
+        ("Sat 2-6", "02:00-06:00 or 14:00-18:00"),
+        ("9:00-12:00 and 1:00-5:00", '"1:00-5:00" .* 01:00-05:00 or 13:00-17:00'),
+        ("Tue 7:30-9:30", "07:30-09:30 or 19:30-21:30"),
+        ("Fri 6-12", "06:00-12:00 or 18:00-24:00"),
+        ("09:00-05:00", "09:00-05:00 or 09:00-17:00"),
+        ("14:00-6:00", "14:00-06:00 or 14:00-18:00"),
+        ("9am-12am", "09:00-24:00 or 09:00-12:00"),
+        ("8pm-12pm", "20:00-12:00 or 20:00-24:00"),
+        ("12am-5pm", "00:00-17:00 or 12:00-17:00"),
+        ("Sun 00:00-00:00", "no time or all day"),
+        ("Mon\nWed 9-17", "Monday could be all day or 09:00-17:00"),
+        ("Mon-Fri 9-17, Sat", "Saturday could be all day or 09:00-17:00"),
     ],
 )
 def test_doubtful_hours_are_refused(typed, complaint):
@@ -63,6 +85,24 @@ def test_stored_hours_read_back_the_same(edges):
     edges = sorted(edges)
     hours = tuple(zip(edges[::2], edges[1::2], strict=False))
     assert (parse_hours(format_hours(hours)) or ((0, 7 * DAY),)) == hours
+
+
+@given(st.integers(0, DAY - 1), st.integers(1, DAY))
+def test_the_released_spelling_keeps_its_windows(start, length):
+    end = min(start + length, DAY)
+    stored = f"Tue {start // 60:02}:{start % 60:02}-{end // 60:02}:{end % 60:02}"
+    assert parse_hours(stored) == ((DAY + start, DAY + end),)
+
+
+@given(st.integers(0, 23), st.integers(1, 11), st.sampled_from(["", ":00", ":30"]))
+def test_hours_on_a_dial_are_taken_only_as_a_morning_that_ends_at_noon(start, length, minutes):
+    first, last = ((hour - 1) % 12 + 1 for hour in (start, start + length))
+    try:
+        ((opens, closes),) = parse_hours(f"Mon {first}{minutes}-{last}{minutes}")
+    except RidgelatchError as error:
+        assert " or " in str(error)
+    else:
+        assert opens >= 7 * 60 and closes // 60 == 12 or (first, last) == (10, 11) and minutes
 
 
 @given(
