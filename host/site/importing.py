@@ -69,7 +69,7 @@ class SheetRefused(RidgelatchError):
 def import_sheet(site: Site, path: Path, reading: Reading, dry_run: bool = False) -> Imported:
     """People who are not in the file are left alone. Choices of columns are remembered with the change."""
     given, earlier = given_choices(reading.mapped, reading.ignored), remembered(site)
-    named = {lookup(choice.heading) for choice in earlier + given}
+    named = {lookup(choice.heading) for choice in earlier + given if choice.meaning != IGNORED}
     sheet = read_sheet(
         path, reading.encoding, lambda cell: bool(usual_meaning(cell)) or lookup(cell) in named
     )

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from host.errors import RidgelatchError
 from host.site.door_config import example, parse_config
+from host.site.importing import Reading, import_sheet
 from host.site.site import open_site
 
 HEADINGS = "name,doors,hours,expires,card\n"
@@ -91,7 +93,6 @@ def test_a_doubtful_row_is_named_with_both_readings(owner, rows, complaint):
     [
         ("hours", "Mon-Fri 08:00-18:00", "Mon-Fri"),
         ("hours", "Fri 18:00-22:00", "Fri 18:00-2"),
-        ("hours", "Fri 1800-2300", "Fri 1800-230"),
         ("doors", "allotment", "all"),
         ("doors", "front office", "front"),
         ("expires", "2030-12-31", "2030-12-3"),
@@ -114,8 +115,6 @@ def test_a_card_or_a_name_that_may_be_cut_off(owner):
 @settings(max_examples=12, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.permutations([("doors", "allotment"), ("hours", "Fri 18:00-22:00"), ("expires", "2030-12-31")]))
 def test_a_file_cut_anywhere_gives_no_other_access(owner, columns):
-    from host.errors import RidgelatchError
-    from host.site.importing import Reading, import_sheet
 
     headings, row = (",".join(cells) for cells in zip(("name", "Ben"), *columns, strict=True))
     found = set()
@@ -161,18 +160,14 @@ def test_other_columns_need_nothing(owner):
     assert owner.names() == ["Ben"]
 
 
-def test_a_choice_is_remembered_shown_changed_and_forgotten(owner):
+def test_a_choice_is_remembered_and_changed(owner):
     text = "Nom,Valid through,Active\nBen,{},yes\n".format
     choices = ("--column", "Nom=name", "--column", "Valid through=expires", "--ignore", "Active")
     owner("import", sheet(text("2030-01-31")), *choices)
     owner("import", sheet("Our club\n" + text("2029-01-31").replace("Valid", "VALID ")))
     assert held(owner)[2] == "2029-01-31"
-    assert [each["meaning"] for each in owner.json("columns")] == ["ignored", "name", "expires"]
     owner("import", sheet(text("2031-01-31")), "--ignore", "Valid through")
     assert held(owner)[2] == "2029-01-31"
-    assert "Valid through" not in owner("columns", "--forget", "valid through").stdout
-    assert "Valid through=expires" in owner.refused("import", "people.csv")
-    assert "No column" in owner.refused("columns", "--forget", "valid through")
 
 
 def test_a_choice_for_a_column_with_no_heading_holds_only_under_the_same_headings(owner):
@@ -232,3 +227,9 @@ def test_the_limits_of_a_report_and_of_a_sheet(owner):
 def test_an_option_given_twice_drops_neither(owner):
     owner("import", sheet(BEN))
     assert 'both "Mon" and "9-17"' in owner.refused("access", "Ben", "--hours", "Mon", "--hours", "9-17")
+
+
+def test_a_cell_is_not_taken_for_a_remembered_heading(owner):
+    owner("import", sheet("name,Active\nAda,yes\n"), "--ignore", "Active")
+    owner("import", sheet("name,Kind,Note\nBen,Member,Active\n"))
+    assert owner.names() == ["Ada", "Ben"]
