@@ -15,6 +15,8 @@ class Bookmark:
 
     def __init__(self, next_event: int) -> None:
         self.event, self.time = next_event, 0
+        # Alarms before these numbers have gone ahead: to all, and while Home Assistant was away. Not saved.
+        self.alarms = [0, 0]
         try:
             with open(PATH, "rb") as file:
                 stored = file.read(16)

@@ -10,6 +10,8 @@ from device.network.lookup import socket_address
 from device.network.packets import (
     AT_LEAST_ONCE,
     CONNACK,
+    DISCONNECT,
+    GOODBYE,
     MALFORMED,
     PINGREQ,
     PINGRESP,
@@ -18,6 +20,7 @@ from device.network.packets import (
     RETAIN,
     SUBACK,
 )
+from device.network.topics import COMMAND
 from device.network.waiting import until
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
@@ -47,7 +50,8 @@ class Connection:
         self._unsent = b""
         self._turns = 0
         self.awaited = CONNACK  # the kind of answer that is due, or 0
-        self.refusal = 0  # the broker's reason code, if its last answer was no
+        self.refusal = ""  # what the broker said no to, and why, until the caller clears it
+        self._subject = "the login"
 
     def open(self, server: tuple[str, int], greeting: bytes) -> "Task[None]":
         self._socket.setblocking(False)
@@ -74,15 +78,22 @@ class Connection:
         if self._tls:
             self._tls.take_room_back()
 
-    def subscribe(self, topic: str) -> None:
-        self._send(packets.subscribe(topic), SUBACK)
+    def leave(self) -> None:
+        """Goes without the last will, which would speak for a topic that is no longer this door's."""
+        self._send(GOODBYE, DISCONNECT)
+
+    def subscribe(self, topic: str, options: bytes) -> None:
+        self._subject = "a subscription to " + topic
+        self._send(packets.subscribe(topic, options), SUBACK)
 
     def publish(self, topic: str, payload: bytes, flags: int = 0) -> None:
         """With AT_LEAST_ONCE among the flags, call it only while nothing is awaited."""
+        if flags:
+            self._subject = topic
         self._send(packets.publish(topic, payload, flags), PUBACK if flags & AT_LEAST_ONCE else 0)
 
     def receive(self) -> tuple[bytes, memoryview] | bool:
-        """A message's topic and payload, or else whether any packet came. Retained messages are dropped."""
+        """A message's topic and payload, or else whether any packet came. A retained command is dropped."""
         self._flush()
         packet = None if self._unsent else self._reader.read()
         message = self._take(*packet) if packet else False
@@ -97,10 +108,14 @@ class Connection:
 
     def _take(self, first: int, body: memoryview) -> tuple[bytes, memoryview] | bool:
         if self.awaited != CONNACK and first & ~RETAIN == PUBLISH:
-            return True if first & RETAIN else packets.topic_and_payload(body)
+            topic, payload = packets.topic_and_payload(body)
+            return True if first & RETAIN and topic.endswith(COMMAND.encode()) else (topic, payload)
+        if first == DISCONNECT:
+            raise OSError("the broker hung up" + packets.reason(body[0] if body else 0))
         if not self.awaited or first != self.awaited:
             raise OSError(MALFORMED)
-        self.refusal = packets.refusal(first, body)
+        if code := packets.refusal(first, body):
+            self.refusal = "the broker refused " + self._subject + packets.reason(code)
         self.awaited = 0
         return True
 

@@ -13,6 +13,8 @@ PUBACK = const(0x40)
 SUBSCRIBE = const(0x82)
 SUBACK = const(0x90)
 PINGRESP = const(0xD0)
+DISCONNECT = const(0xE0)
+GOODBYE = const(b"\xe0\x00")  # the broker discards the last will
 PINGREQ = const(b"\xc0\x00")
 RETAIN = const(0x01)
 AT_LEAST_ONCE = const(0x02)
@@ -24,10 +26,18 @@ MAXIMUM_PACKET_SIZE = const(0x27)
 CLEAN_START_WITH_RETAINED_WILL = const(0x26)
 HAS_USERNAME = const(0x80)
 HAS_PASSWORD = const(0x40)
-# QoS 0, no stored message on subscribing, and the publisher's retain flag kept on live ones.
-LIVE_WITH_RETAIN_FLAG = const(b"\x28")
+# Ways to subscribe, all at QoS 0.
+STORED_TOO = const(b"\x00")
+FROM_OTHERS = const(b"\x04")  # stored messages too, but not this connection's own
+LIVE_WITH_RETAIN_FLAG = const(b"\x28")  # no stored message, and the publisher's retain flag kept
 FIRST_REFUSAL_CODE = const(0x80)
 MALFORMED = const("the broker sent a malformed packet")
+# Reason codes and their meanings, in one string because that takes the least heap.
+REASONS = const(
+    "|1 needs MQTT 5|132 needs MQTT 5|134 wrong password|135 not authorized|139 shutting down"
+    "|141 keep-alive ran out|142 session taken over|149 packet too large|151 over quota"
+    "|154 needs retained messages|155 needs QoS 1|"
+)
 
 
 def connect(client_id: str, username: str, password: str, will_topic: str, will: str, limit: int) -> bytes:
@@ -42,8 +52,8 @@ def connect(client_id: str, username: str, password: str, will_topic: str, will:
     return _packet(CONNECT, head, rest)
 
 
-def subscribe(topic: str) -> bytes:
-    return _packet(SUBSCRIBE, PACKET_ID + NO_PROPERTIES, _text(topic) + LIVE_WITH_RETAIN_FLAG)
+def subscribe(topic: str, options: bytes) -> bytes:
+    return _packet(SUBSCRIBE, PACKET_ID + NO_PROPERTIES, _text(topic) + options)
 
 
 def publish(topic: str, payload: bytes, flags: int) -> bytes:
@@ -70,6 +80,11 @@ def refusal(first: int, body: memoryview) -> int:
         return body[1]
     code = body[2 if first == PUBACK else -1]
     return code if code >= FIRST_REFUSAL_CODE else 0
+
+
+def reason(code: int) -> str:
+    words = REASONS.partition(f"|{code} ")[2].partition("|")[0]
+    return f" (reason {code}: {words})" if words else f" (reason {code})"
 
 
 class Reader:

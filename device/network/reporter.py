@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from device.door.events import NAMES
+from device.door.events import ALARMS, NAMES
 from device.network.discovery import announcements
 from device.network.packets import AT_LEAST_ONCE, RETAIN
 from device.network.topics import EVENT, STATE
+from device.storage.log import RECORD_BYTES
 from sensor_drivers.ticks import ticks_add, ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
@@ -28,6 +29,7 @@ STATE_KEYS = (
 # Home Assistant misses the events published while it is not connected.
 HOLD_AFTER_OUTAGE_MS = const(15_000)
 HOLD_WHILE_AWAY_MS = const(300_000)
+SEARCHED_RECORDS = const(16)  # for alarms, in one turn
 
 
 class Reporter:
@@ -39,26 +41,45 @@ class Reporter:
         self._bookmark = bookmark
         self._announcements: Iterator[tuple[str, bytes]] | tuple[()] = ()
         self._state: tuple[bool, ...] = ()
-        self._event_sent = False
+        self._alarm_sent: bool | None = None  # if one awaits its answer: whether it went during a hold
+        self._event_sent = self._events_refused = False
         self._held_until: int | None = None
-        if settings["network"]["home_assistant"]:
-            self.home_assistant_is(True)
-            if after_outage and bookmark.event < door.log.next:
-                self._held_until = ticks_add(ticks_ms(), HOLD_AFTER_OUTAGE_MS)
+        self.repeat()
+        if settings["network"]["home_assistant"] and after_outage and bookmark.event < door.log.next:
+            self._held_until = ticks_add(ticks_ms(), HOLD_AFTER_OUTAGE_MS)
 
-    def home_assistant_is(self, online: bool) -> None:
-        self._held_until = None if online else ticks_add(ticks_ms(), HOLD_WHILE_AWAY_MS)
-        if online and not self._announcements:
+    def repeat(self) -> None:
+        """Offers again whatever the broker may have refused."""
+        self._state, self._events_refused = (), False
+        if self._settings["network"]["home_assistant"] and not self._announcements:
             self._announcements = announcements(self._settings)
 
-    def report(self, connection: "Connection") -> bool:
-        """Publishes the next message that is due, if any. Call it once the last has been acknowledged."""
-        door, bookmark, topic = self._door, self._bookmark, self._settings["network"]["topic"]
-        if self._event_sent:
-            self._event_sent = False
+    def home_assistant_is(self, online: bool) -> None:
+        if online:
+            self.repeat()
+        if self._held_until is not None or not online:
+            self._held_until = ticks_add(ticks_ms(), 0 if online else HOLD_WHILE_AWAY_MS)
+
+    def answered(self, is_refused: bool) -> None:
+        """Call it once the broker has answered the last message, and before `report`."""
+        bookmark = self._bookmark
+        alarm, event = self._alarm_sent, self._event_sent
+        self._alarm_sent, self._event_sent = None, False
+        if is_refused:
+            self._events_refused |= event or alarm is not None
+        elif alarm is not None:
+            bookmark.alarms[alarm] += 1
+        elif event:
             bookmark.event += 1
-            if bookmark.event == door.log.next:
+            if bookmark.event == self._door.log.next:
                 bookmark.save()
+
+    def report(self, connection: "Connection") -> bool:
+        """Publishes the next message that is due, if any. Returns whether there may be more."""
+        door, bookmark = self._door, self._bookmark
+        bookmark.event = max(bookmark.event, door.log.first)
+        if not self._events_refused and self._report_alarm(connection):
+            return True
         latch = door.latch
         state = (
             latch.unlocked,
@@ -73,29 +94,57 @@ class Reporter:
         if state != self._state:
             self._state = state
             payload = json.dumps({key: bool(state[index]) for index, key in enumerate(STATE_KEYS)})
-            connection.publish(topic + STATE, payload.encode(), AT_LEAST_ONCE | RETAIN)
+            connection.publish(
+                self._settings["network"]["topic"] + STATE, payload.encode(), AT_LEAST_ONCE | RETAIN
+            )
             return True
         for config_topic, config in self._announcements:
             connection.publish(config_topic, config, AT_LEAST_ONCE | RETAIN)
             return True
         self._announcements = ()
-        if self._held_until is not None and ticks_diff(self._held_until, ticks_ms()) > 0:
+        if self._held_until is not None:
+            if ticks_diff(self._held_until, ticks_ms()) > 0:
+                return False
+            self._held_until = None
+            return True
+        if self._events_refused or bookmark.event >= door.log.next:
             return False
-        self._held_until = None
-        bookmark.event = max(bookmark.event, door.log.first)
-        if bookmark.event >= door.log.next:
+        self._event_sent = True
+        self._publish(connection, bookmark.event, False)
+        return True
+
+    def _report_alarm(self, connection: "Connection") -> bool:
+        """Alarms wait for nothing. Those sent during a hold go again after it, for Home Assistant."""
+        log, alarms, is_held = self._door.log, self._bookmark.alarms, self._held_until is not None
+        number = max(self._bookmark.event, alarms[0], alarms[is_held])
+        if number >= log.next:
             return False
-        self._event_sent = True  # one that cannot be read must not hold up the rest
         try:
-            kind, time, person = door.log.read(bookmark.event)
-            name = door.store.name_of(person) if person else ""
+            records = log.records(number, SEARCHED_RECORDS)
+        except OSError:
+            records = b""
+        for at in range(0, len(records), RECORD_BYTES):
+            if records[at : at + 1] in ALARMS:
+                self._alarm_sent = is_held
+                self._publish(connection, number, True)
+                break
+            number += 1
+        alarms[is_held] = number if records else number + 1
+        return True
+
+    def _publish(self, connection: "Connection", number: int, wants_alarm: bool) -> None:
+        try:
+            kind, time, person = self._door.log.read(number)
+            name = self._door.store.name_of(person) if person else ""
             event = {
                 "event_type": NAMES[kind],
                 "person": name or None,
                 "time": time or None,
-                "sequence": bookmark.event,
+                "sequence": number,
             }
-        except (IndexError, OSError, ValueError):
-            return True
-        connection.publish(topic + EVENT, json.dumps(event).encode(), AT_LEAST_ONCE)
-        return True
+        except (IndexError, OSError, ValueError):  # one that cannot be read must not hold up the rest
+            return
+        if wants_alarm == (bytes((kind,)) in ALARMS):
+            connection.publish(
+                self._settings["network"]["topic"] + EVENT, json.dumps(event).encode(), AT_LEAST_ONCE
+            )

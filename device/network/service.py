@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 from device.link.messages import MAX_MESSAGE_BYTES
 from device.network import packets
 from device.network.bookmark import Bookmark
+from device.network.claim import Claim
 from device.network.lookup import ask_time
 from device.network.mqtt import Connection
-from device.network.packets import AT_LEAST_ONCE, RETAIN
+from device.network.packets import AT_LEAST_ONCE, FROM_OTHERS, LIVE_WITH_RETAIN_FLAG, RETAIN, STORED_TOO
 from device.network.radio import Radio
 from device.network.reporter import Reporter
 from device.network.timekeeper import believed
 from device.network.topics import (
     AVAILABILITY,
+    CLAIM,
     COMMAND,
     HOME_ASSISTANT_STATUS,
     LONGEST_TOPIC_BYTES,
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
 LARGEST_PACKET_BYTES = const(MAX_MESSAGE_BYTES + LONGEST_TOPIC_BYTES + 32)
 FIRST_RETRY_MS = const(500)
 LONGEST_RETRY_MS = const(30_000)
+LONGEST_WORD_BYTES = const(32)  # of a message that is not sealed
+GREETINGS = const(2)
+REFUSED_RETRY_MS = const(30_000)
 TIME_RETRY_MS = const(20_000)
 TIME_EVERY_MS = const(3_600_000)
 BOOKMARK_EVERY_MS = const(600_000)
@@ -43,6 +48,7 @@ class Network:
         self._door = door
         self._buffer = memoryview(bytearray(LARGEST_PACKET_BYTES))
         self._bookmark = Bookmark(door.log.next)
+        self._claim = Claim(settings["key"], network["topic"])
         self._radio = Radio(network)
         self._tls = None
         if network["authority"]:
@@ -64,13 +70,16 @@ class Network:
         return busy
 
     def _stay_connected(self) -> "Task[None]":
-        while True:
+        while "retired" not in self._settings:
             connection = None
             try:
                 yield from self._radio.join()
                 connection = Connection(self._buffer, self._tls)
                 yield from self._log_in(connection)
                 yield from self._converse(connection)
+                connection.leave()
+                yield from pause(FIRST_RETRY_MS)  # closing at once could discard the goodbye
+                raise OSError("another door claimed its topic: set topic_prefix, or see `door claim --help`")
             except Exception as error:  # whatever the network does, the door goes on
                 self.trouble = str(error) or repr(error)
                 if connection:
@@ -78,69 +87,119 @@ class Network:
             self._after_outage = True
             yield from pause(self._retry_ms)
             self._retry_ms = min(2 * self._retry_ms, LONGEST_RETRY_MS)
+        self._tasks.clear()
+        yield None
 
     def _log_in(self, connection: Connection) -> "Task[None]":
         network = self._network
-        topic = network["topic"]
         address = yield from self._radio.resolve(network["broker"])
         if self._tls:
             from device.network.secure import set_calendar
 
             set_calendar(self._door.clock.now or max(self._lived_through(), network["checked_at"]))
         greeting = packets.connect(
-            network["id"],
+            network["id"] + "-" + self._claim.mark.decode(),  # two of one ID would throw each other off
             network["username"],
             network["password"],
-            topic + AVAILABILITY,
+            network["topic"] + AVAILABILITY,
             OFFLINE,
             LARGEST_PACKET_BYTES,
         )
         yield from connection.open((address, network["port"]), greeting)
-        yield from self._answer(connection, "the login")
-        for wanted, name in (
-            (network["home_assistant"], HOME_ASSISTANT_STATUS),
-            (network["remote_unlock"], topic + COMMAND),
-            (True, topic + REQUEST),
-        ):
-            if wanted:
-                connection.subscribe(name)
-                yield from self._answer(connection, name)
-        connection.publish(topic + AVAILABILITY, ONLINE.encode(), AT_LEAST_ONCE | RETAIN)
-
-    def _answer(self, connection: Connection, subject: str) -> "Task[None]":
         while connection.awaited:
             yield bool(connection.receive())
+        self._radio.attempts = 0
         if connection.refusal:
-            raise OSError(f"the broker refused {subject} (reason {connection.refusal})")
+            raise OSError(connection.refusal)
 
     def _converse(self, connection: Connection) -> "Task[None]":
+        """Returns when the topic is not, or is no longer, this door's."""
+        network, claim = self._network, self._claim
+        topic = network["topic"]
         reporter = Reporter(self._settings, self._door, self._bookmark, self._after_outage)
-        self.trouble = ""
-        connected = ticks_ms()
-        while True:
-            message = connection.receive()
-            if isinstance(message, tuple):
-                self._obey(message[0], message[1], connection, reporter)
-            if connection.refusal:
-                self.trouble = "the broker refuses some of the door's messages"
-            # Two doors of one name throw each other off, and must not do so at full speed.
+        claim.is_held = self._is_shared = False
+        self._may_leave = "retired" in self._settings
+        self._unsaid = GREETINGS
+        unheard = refused = ""
+        # A stored claim arrives before the answers to the later subscriptions.
+        for wanted, name, options in (
+            (True, topic + CLAIM, STORED_TOO),
+            (True, topic + AVAILABILITY, FROM_OTHERS),
+            (network["home_assistant"], HOME_ASSISTANT_STATUS, STORED_TOO),
+            (network["remote_unlock"], topic + COMMAND, LIVE_WITH_RETAIN_FLAG),
+            (True, topic + REQUEST, LIVE_WITH_RETAIN_FLAG),
+        ):
+            if wanted:
+                connection.subscribe(name, options)
+                while connection.awaited:
+                    yield self._listen(connection, reporter)
+                unheard, connection.refusal = connection.refusal or unheard, ""
+        if claim.is_held:  # a stored "online" is then this door's own
+            self._is_shared = False
+        connected = refused_at = ticks_ms()
+        while not (claim.yielded or self._may_leave):
+            is_busy = False
+            if not (connection.awaited or "retired" in self._settings):
+                reporter.answered(bool(connection.refusal))
+                if connection.refusal:
+                    refused, connection.refusal, refused_at = connection.refusal, "", ticks_ms()
+                elif refused and ticks_diff(ticks_ms(), refused_at) > REFUSED_RETRY_MS:
+                    refused, self._unsaid = "", GREETINGS
+                    reporter.repeat()
+                is_busy = self._greet(connection) or reporter.report(connection)
+                self.trouble = refused or unheard or self._doubt()
+            # A broker that hangs up on one of the door's messages must not be called at full speed.
             if self._retry_ms > FIRST_RETRY_MS and ticks_diff(ticks_ms(), connected) > self._retry_ms:
                 self._retry_ms = FIRST_RETRY_MS
-            yield not connection.awaited and reporter.report(connection) or bool(message)
+            yield self._listen(connection, reporter) or is_busy
 
-    def _obey(self, subject: bytes, payload: memoryview, connection: Connection, reporter: Reporter) -> None:
-        door, topic = self._door, self._network["topic"]
-        if subject == (topic + REQUEST).encode():
-            reply = door.link.handle(payload)
-            if reply:
+    def _greet(self, connection: Connection) -> bool:
+        """Claims the topic, and at the next call says that the door is online."""
+        if not self._unsaid:
+            return False
+        self._unsaid -= 1
+        if not self._unsaid:
+            connection.publish(self._network["topic"] + AVAILABILITY, ONLINE.encode(), AT_LEAST_ONCE | RETAIN)
+        elif not self._claim.is_held:
+            connection.publish(self._network["topic"] + CLAIM, self._claim.mark, AT_LEAST_ONCE | RETAIN)
+        return True
+
+    def _doubt(self) -> str:
+        """Why a command might be meant for another door, if it might."""
+        if self._is_shared:
+            return "obeys no command: another door is online on its topic"
+        return "" if self._claim.is_held else "obeys no command: it cannot read its link/claim topic"
+
+    def _listen(self, connection: Connection, reporter: Reporter) -> bool:
+        """Deals with one packet, if one has come."""
+        message = connection.receive()
+        if not isinstance(message, tuple):
+            return message
+        door, claim, topic = self._door, self._claim, self._network["topic"]
+        subject, word = message[0].decode(), bytes(message[1][:LONGEST_WORD_BYTES])
+        if subject == topic + REQUEST:
+            if not claim.yielded and (reply := door.link.handle(message[1])):
                 connection.publish(topic + REPLY, reply)
-        elif subject == HOME_ASSISTANT_STATUS.encode():
-            reporter.home_assistant_is(bytes(payload) != OFFLINE.encode())
-        elif subject == (topic + COMMAND).encode() and self._network["remote_unlock"]:
-            if bytes(payload) == b"UNLOCK":
+        elif "retired" in self._settings:
+            if subject == topic + CLAIM and word != claim.mark:  # the host has finished
+                self._may_leave = True
+        elif subject == topic + CLAIM:
+            claim.see(word)
+            if not claim.is_held:
+                self._unsaid = GREETINGS
+        elif subject == topic + AVAILABILITY:
+            # "online" is from a door too old to claim. Anything else, such as a late will, is corrected.
+            self._is_shared = word == ONLINE.encode()
+            if not self._is_shared:
+                self._unsaid = GREETINGS
+        elif subject == HOME_ASSISTANT_STATUS:
+            reporter.home_assistant_is(word != OFFLINE.encode())
+        elif subject == topic + COMMAND and self._network["remote_unlock"] and not self._doubt():
+            if word == b"UNLOCK":
                 door.remote_unlock()
-            elif bytes(payload) == b"LOCK":
+            elif word == b"LOCK":
                 door.latch.relock()
+        return True
 
     def _follow_time_server(self) -> "Task[None]":
         clock = self._door.clock
@@ -161,14 +220,16 @@ class Network:
 
     def _note_the_time(self) -> "Task[None]":
         """The log shows only when something last happened, which may be before someone's access expired."""
+        clock, bookmark = self._door.clock, self._bookmark
         while True:
-            yield from pause(BOOKMARK_EVERY_MS)
-            if self._door.clock.now:
-                self._bookmark.time = self._door.clock.now
+            # A note from before the clock was set back would refuse the true time after a power cut.
+            yield from until(lambda: clock.now and clock.now < bookmark.time, BOOKMARK_EVERY_MS)
+            if clock.now:
+                bookmark.time = clock.now
                 try:
-                    self._bookmark.save()
-                except OSError as error:
-                    self.trouble = str(error)
+                    bookmark.save()
+                except OSError:  # the log tells of a failing flash
+                    pass
 
     def _lived_through(self) -> int:
         return int(max(self._door.log.latest_time, self._bookmark.time))

@@ -8,6 +8,7 @@ EVENT = const("/event")
 COMMAND = const("/command")
 REQUEST = const("/link/request")
 REPLY = const("/link/reply")
+CLAIM = const("/link/claim")
 
 ONLINE = const("online")
 OFFLINE = const("offline")

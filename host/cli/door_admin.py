@@ -1,6 +1,5 @@
-"""door new, door check and door retire."""
+"""door new, door check, door retire and door claim."""
 
-import time
 from pathlib import Path
 from typing import Any
 
@@ -8,21 +7,17 @@ import click
 
 from host.cli.options import port_option, with_site
 from host.cli.output import json_option, note, print_json, print_table, progress, say
-from host.errors import RidgelatchError
 from host.firmware.boards import BOARDS
 from host.site.door_config import door_name, example, read_config
-from host.site.doors import Door
 from host.site.private import write_private
 from host.site.site import Site
 
-ERASE_TIMEOUT_S = 300
-ERASE_POLL_S = 0.5
 SECRETS = ("wifi_password", "password", "authority")
 
 
 @click.group()
 def door() -> None:
-    """Write or check a door's configuration, or retire a door."""
+    """Write or check a door's configuration, retire it, or give it its topic."""
 
 
 @door.command()
@@ -60,41 +55,26 @@ def check(file: Path, as_json: bool) -> None:
 @click.option("--lost", is_flag=True, help="The board is broken or gone: forget it without erasing it.")
 @with_site
 def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
-    """Collect a door's log, erase every template on it, and forget its key."""
-    retiring = site.doors.get(name)
-    if not lost:
-        try:
-            with progress(f"Erasing {retiring.name}"):
-                _empty(site, retiring, port)
-        except RidgelatchError as error:
-            raise RidgelatchError(
-                f"Not retired: {error}. If the board is gone for good, add --lost."
-            ) from None
-    with site.change(erasing=True):
-        site.doors.remove(retiring)
-        for person in site.people.all():  # or a later door of this name would admit them
-            if person.access.doors and retiring.name in person.access.doors:
-                others = tuple(door for door in person.access.doors if door != retiring.name)
-                site.people.set_access(person, person.access._replace(doors=others))
-    left = "Its board still holds whatever it held." if lost else "It admits nobody now."
-    say(f"Retired door {retiring.name}. {left}")
+    """Collect a door's log, erase its templates and passwords, take it off the broker, and forget its key."""
+    from host.site import retiring
+
+    with progress(f"Retiring {name}"):
+        retired = retiring.retire(site, name, port, lost)
+    say(f"Retired door {retired.name}." + ("" if lost else " It admits nobody now."))
+    for line in retired.left_undone:
+        say(line)
 
 
-def _empty(site: Site, retiring: Door, port: str | None) -> None:
-    from host.doors.flashing import flash
-    from host.doors.roster import Roster
-    from host.site.fleet import reach
+@door.command()
+@click.argument("name")
+@with_site
+def claim(site: Site, name: str) -> None:
+    """Give a door its MQTT topic, which another door has claimed.
 
-    with reach(retiring, port) as client:
-        status = client.status()
-        with site.record():
-            site.doors.seen(retiring, None, retiring.people, status.capacity)
-        flash(client, Roster([], status.revision))
-        deadline = time.monotonic() + ERASE_TIMEOUT_S
-        while client.status().erasing:
-            if time.monotonic() > deadline:
-                raise RidgelatchError("the door is still erasing its flash; repeat the command")
-            time.sleep(ERASE_POLL_S)
-        batch = client.events(retiring.log_id, retiring.log_next)
-    with site.record():
-        site.events.add(retiring.name, batch)
+    Do it only if that door is gone for good, or commands meant for it will open this one. If it belongs to
+    another site on the same broker, set topic_prefix in this door's file and install it again.
+    """
+    from host.site import topics
+
+    claiming = site.doors.get(name)
+    say(f"{topics.claim(claiming)} is now door {claiming.name}'s. The door connects within a minute.")

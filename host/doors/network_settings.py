@@ -23,11 +23,18 @@ LONGEST_ID_CHARACTERS = 40
 LARGEST_CA_FILE_BYTES = 1_000_000
 LARGEST_CERTIFICATE_BYTES = 2048
 
+WORLDWIDE = "XX"
+# Those of the radio's driver, in its cyw43_country.h.
+COUNTRIES = (
+    "AT AU BE BR CA CH CL CN CO CZ DE DK EE ES FI FR GB GR HK HU IL IN IS IT JP KE"
+    " KR LI LT LU LV MT MX MY NG NL NO NZ PE PH PL PT SE SG SI SK TH TR TW US ZA"
+).split()
+
 # Each key's default; a type in its place means that the key is required.
 NETWORK_KEYS: dict[str, Any] = {
     "wifi_name": str,
     "wifi_password": "",
-    "country": "XX",
+    "country": WORLDWIDE,
     "broker": str,
     "port": PLAIN_PORT,
     "username": "",
@@ -81,6 +88,7 @@ def check_network(table: Mapping[str, Any], folder: Path, door_name: str) -> dic
         ),
         ("topic_prefix", len(network["topic"]) <= LONGEST_TOPIC_BYTES, "is too long; shorten it"),
     )
+    network["country"] = _known_country(network["country"])
     network["authority"] = _authority(folder / Path(ca_file).expanduser()) if ca_file else ""
     if ca_file:
         network["checked_at"] = int(time.time())  # the date by which a door with no clock judges certificates
@@ -119,6 +127,12 @@ def _require(section: str, *rules: tuple[str, object, str]) -> None:
     for key, holds, complaint in rules:
         if not holds:
             raise RidgelatchError(f"[{section}] {key} {complaint}")
+
+
+def _known_country(code: str) -> str:
+    """The worldwide channels are legal in a country that the radio does not know."""
+    code = "GB" if code == "UK" else code
+    return code if code in COUNTRIES else WORLDWIDE
 
 
 def _slug(name: str) -> str:

@@ -4,6 +4,7 @@ import getpass
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -14,6 +15,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 LOOPBACK = "127.0.0.1"
 USERNAME, PASSWORD = "door", "s3cret #/'ü🔑"
+ONLOOKER = "homeassistant"
 PATIENCE_S = 40
 MOSQUITTO = shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
 
@@ -27,18 +29,20 @@ def wait_until(ready, what, patience_s=PATIENCE_S):
 
 
 class Broker:
-    def __init__(self, folder, certificate=None, key=None):
+    def __init__(self, folder, certificate=None, key=None, options=()):
         """With a certificate it also listens for TLS, on `tls_port`."""
         self.folder = folder
         self._log = folder / "mosquitto.log"
         passwords = folder / "passwords"
         subprocess.run(["mosquitto_passwd", "-c", "-b", passwords, USERNAME, PASSWORD], check=True)
+        subprocess.run(["mosquitto_passwd", "-b", passwords, ONLOOKER, PASSWORD], check=True)
         with socket.create_server((LOOPBACK, 0)) as plain, socket.create_server((LOOPBACK, 0)) as secure:
             self.port, self.tls_port = plain.getsockname()[1], secure.getsockname()[1]
         lines = [
             f"user {getpass.getuser()}",
             f"password_file {passwords}",
             f"listener {self.port} {LOOPBACK}",
+            *options,  # before a listener, some would open the default port too
         ]
         if certificate:
             lines += [f"listener {self.tls_port} {LOOPBACK}", f"certfile {certificate}", f"keyfile {key}"]
@@ -59,6 +63,17 @@ class Broker:
         assert self._process.poll() is None, self.log()
         return self
 
+    def reload(self):
+        reloads = self.log().count("Reloading")
+        self._process.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.log().count("Reloading") > reloads, "Mosquitto to reload")
+
+    def retained(self):
+        with Listener(self) as listener:
+            listener.publish("end", b"end")
+            listener.wait_for("end", b"end")
+            return dict(listener.messages[:-1])
+
     def kill(self, *_):
         """It forgets everything, retained messages included."""
         self._process.kill()
@@ -72,7 +87,7 @@ class Listener:
         self.messages = []
         subscribed = threading.Event()
         self._client = client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
-        client.username_pw_set(USERNAME, PASSWORD)
+        client.username_pw_set(ONLOOKER, PASSWORD)
         client.on_message = lambda _client, _data, got: self.messages.append((got.topic, got.payload))
         client.on_subscribe = lambda *_: subscribed.set()
         client.connect(LOOPBACK, broker.port)

@@ -16,7 +16,9 @@ def cleanup():
 def start_broker(tmp_path, cleanup):
     if not MOSQUITTO:
         pytest.skip("needs the mosquitto broker")
-    return lambda *certificate_and_key: cleanup.enter_context(Broker(tmp_path, *certificate_and_key))
+    return lambda *certificate_and_key, options=(): cleanup.enter_context(
+        Broker(tmp_path, *certificate_and_key, options=options)
+    )
 
 
 @pytest.fixture

@@ -30,17 +30,28 @@ def enrol(site, name, seed):
 
 
 @contextmanager
-def running_door(site, broker, name):
-    """Powers up the door of that name, new or not, and waits until it is online."""
-    settings = DEFAULTS | {"name": name, "network": check_network(broker.table(), site.folder, name)}
-    with site.change():
-        door = site.doors.find(name) or site.doors.register(settings, None)
+def powered_board(door, folder):
     with (
         serve(SimulatedSensor("r307")) as sensor,
-        SimulatedBoard(broker.folder / name, settings | {"key": door.key.hex()}, sensor, "micropython"),
+        SimulatedBoard(folder, door.settings | {"key": door.key.hex()}, sensor, "micropython") as board,
     ):
+        yield board
+
+
+def register(site, broker, name, **changes):
+    """A new board for the door of that name."""
+    settings = DEFAULTS | {"name": name, "network": check_network(broker.table(**changes), site.folder, name)}
+    with site.change():
+        return site.doors.register(settings, None)
+
+
+@contextmanager
+def running_door(site, broker, name, **changes):
+    """Powers up the door of that name, new or not, and waits until it is online."""
+    door = site.doors.find(name) or register(site, broker, name, **changes)
+    with powered_board(door, site.folder.parent / name) as board:
         wait_until(lambda: ask_doors(site, [door])[0].status, name)
-        yield
+        yield board
 
 
 def command(site, *arguments, status=0):

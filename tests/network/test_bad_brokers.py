@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from device.network import packets
-from tests.hil.bench import EXIT
+from device.network.claim import mark_of
+from tests.hil.bench import EXIT, KEY
 from tests.network.broker import LOOPBACK, wait_until
 from tests.network.certificates import issue
 from tests.network.relay import serving
@@ -71,7 +72,7 @@ def test_a_broker_that_never_answers(tmp_path, start_door, cleanup, uses_tls):
 def test_a_broker_that_floods_and_does_not_read(start_door, cleanup):
     def flood(connection, done):
         connection.settimeout(2)
-        connection.sendall(ACCEPTED + 2 * SUBSCRIBED)
+        connection.sendall(ACCEPTED + 4 * SUBSCRIBED)
         while not done.is_set():
             connection.sendall(100 * packets.publish("ridgelatch/front/link/request", b"?", 0) + UNLOCK)
 
@@ -80,7 +81,8 @@ def test_a_broker_that_floods_and_does_not_read(start_door, cleanup):
 
 
 def test_malformed_packets_end_the_connection_and_open_nothing(start_door, cleanup):
-    logged_in = ACCEPTED + 3 * SUBSCRIBED
+    claimed = packets.publish("ridgelatch/front/link/claim", mark_of(KEY.hex()), 0)
+    logged_in = ACCEPTED + claimed + 5 * SUBSCRIBED
     streams = [
         UNLOCK,  # before the login is accepted
         b"HTTP/1.1 400 Bad Request\r\n\r\n" * 9,

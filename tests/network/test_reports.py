@@ -1,8 +1,11 @@
 """What a door tells the broker, and what it lets the broker tell it."""
 
+import pytest
+
 from tests.hil.bench import CONTACT, TAMPER
 from tests.network.broker import wait_until
 from tests.network.doors import member
+from tests.network.relay import Relay, serving
 
 NAMES = ['Zoë "Z" O\'Neil', "a/b\\c #1 + $SYS", "{{ 7 * 7 }}\t%s", "李明 مريم 🔑"]
 
@@ -64,35 +67,75 @@ def test_events_queued_through_an_outage_and_a_power_cut_arrive_in_order(broker,
     after = listen(broker.start())
     after.wait_for(door.topic + "/availability", b"online")
     after.publish("homeassistant/status", "online")
+    wait_for_event(after, door, "granted", 2)
     wait_for_event(after, door, "boot")
     events = heard(after, door)
-    first = events[0]["sequence"]
+    ahead = [event for event in events if event["event_type"] == "duress"]
+    assert events[0] == ahead[0] and ahead[0]["person"] == "Ben"
+    events = [event for event in events if event not in ahead]
+    first, logged = events[0]["sequence"], list(enumerate(door.logged()))
     assert first >= last
-    assert [event["sequence"] for event in events] == list(range(first, first + len(events)))
-    assert [event["event_type"] for event in events] == door.logged()[first : first + len(events)]
+    in_order = [(number, kind) for number, kind in logged[first:] if kind != "duress"]
+    assert [(event["sequence"], event["event_type"]) for event in events] == in_order[: len(events)]
     touches = [(event["event_type"], event["person"]) for event in events if event["sequence"] > last]
-    assert [touch for touch in touches if touch[0] in ("no_match", "granted", "duress")] == [
+    assert [touch for touch in touches if touch[0] in ("no_match", "granted")] == [
         ("no_match", None),
         ("granted", "Ben"),
-        ("duress", "Ben"),
         ("granted", "Ada"),
     ]
     assert after.payloads(f"homeassistant/event/{door.network['id']}/event/config")
 
 
-def test_events_wait_while_home_assistant_restarts(online_door, listener):
-    door = online_door()
-    wait_for_event(listener, door, "boot")
-    listener.publish("homeassistant/status", "offline")
+def kinds_heard(listener, door):
+    """Once the door has had the turns in which it would have published more."""
     with door.through_broker() as client:
-        client.status()  # the door has now heard the message before this one
-        door.board.drive(TAMPER, 1)
-        wait_until(lambda: "tamper" in door.logged(), "the alarm")
-        client.status()
-    assert "tamper" not in [event["event_type"] for event in heard(listener, door)]
-    listener.publish("homeassistant/status", "online")
+        for _ in range(5):
+            client.status()
+    return [event["event_type"] for event in heard(listener, door)]
+
+
+@pytest.mark.parametrize("retain", [False, True])
+def test_events_wait_while_home_assistant_restarts_but_alarms_do_not(online_door, listener, retain):
+    door = online_door()
+    wait_for_event(listener, door, "roster_changed")
+    listener.publish("homeassistant/status", "offline", retain)
+    kinds_heard(listener, door)
+    door.rule_on(1)
+    door.board.drive(TAMPER, 1)
     wait_for_event(listener, door, "tamper")
+    assert "granted" not in kinds_heard(listener, door)
+    listener.publish("homeassistant/status", "online", retain)
+    wait_for_event(listener, door, "granted")
+    kinds = [kind for kind in kinds_heard(listener, door) if kind in ("tamper", "granted")]
+    assert kinds == ["tamper", "tamper", "granted"]  # Home Assistant missed the first
     assert len(listener.payloads(f"homeassistant/event/{door.network['id']}/event/config")) == 2
+
+
+def test_a_door_that_connects_while_home_assistant_is_away_holds_its_events(online_door, listener):
+    listener.publish("homeassistant/status", "offline", retain=True)
+    door = online_door()
+    door.rule_on(1)
+    wait_for_state(listener, door, unlocked=True)
+    assert kinds_heard(listener, door) == []
+    listener.publish("homeassistant/status", "online", retain=True)
+    wait_for_event(listener, door, "granted")
+
+
+def test_an_alarm_goes_ahead_of_a_backlog_and_only_once(broker, listen, start_door, cleanup):
+    relay, listener = Relay(broker), listen(broker)
+    relay.allowance = 0
+    door = start_door(broker.table(home_assistant=False, port=cleanup.enter_context(serving(relay.converse))))
+    door.hold(member(1, duress=True))
+    for _ in range(40):
+        door.client.set_clock(door.client.status().time + 1)
+    door.rule_on(1)
+    logged = door.logged()
+    door.board.power_cycle()
+    relay.allowance = 10**9
+    wait_for_event(listener, door, "boot", 2)
+    kinds = [event["event_type"] for event in heard(listener, door)]
+    assert len(logged) > 40
+    assert kinds[: len(logged)] == ["duress", *(kind for kind in logged if kind != "duress")]
 
 
 def test_remote_unlock_is_off_unless_asked_for(online_door, listener):

@@ -79,3 +79,8 @@ def test_an_authority_is_read_however_it_was_saved(tmp_path):
 def test_wrong_wiegand_settings(change, complaint):
     with pytest.raises(RidgelatchError, match=complaint):
         check_wiegand({"d0": 6, "d1": 7} | change)
+
+
+@pytest.mark.parametrize(("written", "given"), [("de", "DE"), ("GB", "GB"), ("UK", "GB"), ("IE", "XX")])
+def test_the_radio_is_given_only_a_country_that_it_knows(tmp_path, written, given):
+    assert check_network(LEAST | {"country": written}, tmp_path, "front")["country"] == given

@@ -60,3 +60,15 @@ def test_forged_time_does_not_revive_expired_access(server, door):
     server.time = later + 60
     wait_until(lambda: door.board.skip(1000) or door.client.status().time, "the time")
     assert door.rule_on(1) == "expired"
+
+
+def test_a_clock_set_back_from_2099_takes_network_time_after_a_power_cut(server, door):
+    door.client.set_clock(4_070_908_800)
+    door.board.skip(600_000)  # it notes the time
+    door.client.status()
+    door.client.set_clock(server.time)
+    door.logged()
+    door.board.power_cycle()
+    server.time += 60
+    server.wait_for_questions(door, HOUR_S)
+    assert door.client.status().time

@@ -1,6 +1,7 @@
 """A Pico W's `network` module, for a simulated board: its sockets are this computer's."""
 
 STA_IF = 0
+STAT_IDLE, STAT_GOT_IP = 0, 3
 LOOPBACK = "127.0.0.1"
 
 
@@ -28,6 +29,9 @@ class WLAN:
 
     def isconnected(self) -> bool:
         return self._joined
+
+    def status(self) -> int:
+        return STAT_GOT_IP if self._joined else STAT_IDLE
 
     def ifconfig(self) -> tuple[str, str, str, str]:
         return LOOPBACK, "255.0.0.0", LOOPBACK, LOOPBACK
