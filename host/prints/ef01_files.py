@@ -10,6 +10,7 @@ from sensor_drivers.character_file import COUNT_OFFSET, LAYOUTS, MINUTIA_BYTES
 
 MAX_BYTES = 2048  # modules send 512 to 1,536
 SMALLEST_UPLOAD_BYTES = 512
+MAX_CAPTURE_BYTES = 1_000_000
 UNDECODED = {b"\x02\x05": "an R503", b"\x04\x0b": "an R551"}
 
 PACKET = re.compile(rb"\xef\x01.{4}([\x01\x02\x07\x08])(..)", re.DOTALL)  # address, kind, length
@@ -58,6 +59,8 @@ def without_packets(data: bytes) -> bytes:
         end = packet.end() + int.from_bytes(packet[2]) - CHECKSUM_BYTES
         if (sum(data[packet.start(1) : end]) & 0xFFFF).to_bytes(2) != data[end : end + CHECKSUM_BYTES]:
             break
+        if len(data) > MAX_CAPTURE_BYTES:
+            raise RidgelatchError(f"the capture is over {MAX_CAPTURE_BYTES // 10**6} MB. Keep one upload.")
         kind, at = packet[1], end + CHECKSUM_BYTES
         uploads += kind == LAST_DATA
         if kind in (DATA, LAST_DATA):

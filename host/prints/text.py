@@ -6,7 +6,7 @@ import re
 
 from host.errors import RidgelatchError
 
-MAX_TEXT_BYTES = 4_000_000
+MAX_TEXT_BYTES = 2_000_000
 
 NOT_TEXT = re.compile(r"[^\s -~]|\AP[1-6]\s", re.ASCII)  # a PGM may be all text, and is left as it is
 COMMENT = re.compile(r"^[ \t]*#.*|(?<!\S)// .*", re.MULTILINE)
@@ -21,11 +21,11 @@ JSON_ESCAPES = {"\\/": "/", "\\n": "", "\\r": "", "\\u003d": "="}
 
 def spelled_bytes(data: bytes) -> bytes:
     """The bytes that `data` spells. If it is no such text, `data` itself."""
-    if len(data) > MAX_TEXT_BYTES:
-        return data
-    text = data.decode(json.detect_encoding(data), errors="replace").replace("\xa0", " ")
+    text = data[:MAX_TEXT_BYTES].decode(json.detect_encoding(data), errors="replace").replace("\xa0", " ")
     if NOT_TEXT.search(text):
         return data
+    if len(data) > MAX_TEXT_BYTES:
+        raise RidgelatchError(f"its text is over {MAX_TEXT_BYTES // 10**6} MB. Give the print's own file.")
     text = OPENING.sub("", COMMENT.sub("", "\n".join(text.splitlines())))
     text, labels = LABELLED_HEX.subn("", text)
     if labels > 1:

@@ -281,6 +281,8 @@ REFUSED = {
     "last packet lost": (b"".join(PACKETS[:-1]), "not one whole upload"),
     "garbled packet": (b"".join(PACKETS).replace(b"\3\1\x5a", b"\3\1\x5b"), "not one whole upload"),
     "two uploads": (b"".join(2 * PACKETS), "not one whole upload"),
+    "long capture": (b"".join(2000 * PACKETS), "over 1 MB"),
+    "long text": (b"00" * 1_000_001, "over 2 MB"),
     "ZW101": (packed(PIXELS[100:164, 100:180]), "80x64"),
     "cut raw image": (packed(PIXELS)[:-128], "whole image"),
     "noise of a raw image's size": (np.random.default_rng(0).bytes(36_864), "not a kind of print"),
