@@ -8,16 +8,19 @@ import machine
 
 from device.board.pins import Output
 from device.settings import TLS_ROOM_BYTES, WATCHDOG_MS, load
+from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.uart import open_uart
 from sensor_drivers.viper import const
 
 MAINTENANCE_FILE = const("maintenance")
+TRIAL_MS = const(8000)  # long enough to power a module, seek it at every rate, and poll it many times
 
 
 def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
     """Run the door whose settings are in `folder`.
 
-    A fault before `on_ready` is raised, for the launcher to fall back on. A later one restarts the board.
+    With `on_ready`, the firmware is on trial until the door has run for a while. A fault before then is
+    raised, for the launcher to fall back on. A later one restarts the board.
     Ctrl-C leads to the REPL with the watchdog running: the lock comes back unless somebody feeds it.
     """
     settings = load(folder)
@@ -40,7 +43,13 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
 
         turn = assemble(settings, strike, watchdog.feed, recognizer, uart)
         if on_ready:
+            # The door's status names no installation meanwhile, which tells the host to wait.
+            salt, settings["salt"] = settings["salt"], ""
+            started = ticks_ms()
+            while ticks_diff(ticks_ms(), started) < TRIAL_MS:
+                turn()
             on_ready()
+            settings["salt"] = salt
         try:
             while True:
                 turn()

@@ -15,10 +15,10 @@ from host.firmware.boards import Board
 from host.firmware.compile import compile_module
 from host.firmware.repl import Run, prompt
 from host.site.door_config import DoorConfig
-from host.site.doors import Door
+from host.site.doors import Door, new_key
 from host.site.site import Site
 
-BOOT_TIMEOUT_S = 40
+BOOT_TIMEOUT_S = 60
 RETRY_S = 0.5
 NATIVE_PROBE = "@micropython.viper\ndef probe():\n    pass\n"
 
@@ -38,22 +38,36 @@ class Survey(NamedTuple):
             return None
 
 
-def install(site: Site, config: DoorConfig, port: str, replace: bool, advance: Callable[..., None]) -> bool:
-    """Returns whether it was an upgrade, which keeps the door's fingers and log."""
+class Installed(NamedTuple):
+    door: Door
+    before: Door | None
+    is_upgrade: bool  # which keeps the door's fingers and log
+
+
+def install(
+    site: Site, config: DoorConfig, port: str | None, replace: bool, advance: Callable[..., None]
+) -> Installed:
+    """A door that works keeps its place in the site until the new firmware has passed its trial."""
+    before = site.doors.configured_as(config.name)
+    port = _port_for(before, port)
+    # The prompt starts the board's watchdog, which would not wait for the compiler.
+    firmware = layout.firmware(config.settings, config.board.architecture)
+    mpy_format = _mpy_format(config.board)
     with prompt(port) as run:
         board = _survey(run)
-        _check_model(board, config.board, port)
-        door = site.doors.configured_as(config.name)
-        is_upgrade = bool(door and board.setting("key") == door.key.hex() and not replace)
-        if not door or not is_upgrade:
+        _check_model(board, config.board, mpy_format, port)
+        _check_not_another_door(board, site, config.name, port)
+        if before and board.setting("key") == before.key.hex() and not replace:
+            is_upgrade, key = True, before.key
+        else:
+            is_upgrade, key = False, new_key()
             if not replace:
-                _check_unclaimed(board, door, port)
-            # The key is safe in the roster before any board depends on it.
-            with site.change():
-                door = site.doors.register(config.settings, port)
+                _check_unclaimed(board, before, port)
+            if not before or not before.installed:
+                with site.change():  # so that repeating an interrupted command recognises the board
+                    site.doors.register(config.settings, port, key=key)
         salt = secrets.token_hex(8)
-        settings = config.settings | {"key": door.key.hex(), "salt": salt}
-        application = layout.application(settings, config.board.architecture)
+        application = layout.with_settings(firmware, config.settings | {"key": key.hex(), "salt": salt})
         if is_upgrade:
             plan = list(steps.upgrade(board.slot, application))
         else:
@@ -63,10 +77,27 @@ def install(site: Site, config: DoorConfig, port: str, replace: bool, advance: C
         for step in plan:
             run(step)
             advance(total=len(plan))
-    _await_door(door, port, salt)
+    _await_trial(config.name, key, port, salt)
     with site.change():
-        site.doors.installed(door, config.settings, port)
-    return is_upgrade
+        door = site.doors.find(config.name)
+        if not door or door.key != key:
+            door = site.doors.register(config.settings, port, key=key)
+        site.doors.installed(door, config.settings, port, config.text)
+    return Installed(site.doors.get(config.name), before, is_upgrade)
+
+
+def _port_for(door: Door | None, port: str | None) -> str:
+    port = port or (door.port if door else None)
+    if not port:
+        raise RidgelatchError("Give the board's USB port with --port: `mpremote devs` lists them.")
+    if door and door.simulated and port == door.port:
+        raise RidgelatchError("A simulated door needs no install: restart `ridgelatch simulate door`.")
+    return port
+
+
+def _mpy_format(board: Board) -> int:
+    """A .mpy file's second and third bytes give its format and its kind of machine code."""
+    return int.from_bytes(compile_module("probe.py", NATIVE_PROBE, board.architecture)[1:3], "little")
 
 
 def _survey(run: Run) -> Survey:
@@ -74,22 +105,26 @@ def _survey(run: Run) -> Survey:
     return Survey(*ast.literal_eval(run(steps.SURVEY)))
 
 
-def _check_model(found: Survey, expected: Board, port: str) -> None:
-    is_pico_w = " W " in found.machine
-    if not found.machine.endswith(expected.chip) or (
-        expected.chip != "ESP32" and is_pico_w != expected.has_wifi
-    ):
+def _check_model(found: Survey, expected: Board, mpy_format: int, port: str) -> None:
+    if not found.machine.endswith(expected.chip) or (" W " in found.machine) != expected.has_wifi:
         raise RidgelatchError(
             f'The board on {port} is a "{found.machine}", not a {expected.title}:'
             " correct `board` in the file."
         )
-    # A .mpy file's second and third bytes give its format and its kind of machine code.
-    needed = int.from_bytes(compile_module("probe.py", NATIVE_PROBE, expected.architecture)[1:3], "little")
-    if found.mpy_format & 0xFFFF != needed:
+    if found.mpy_format & 0xFFFF != mpy_format:
         raise RidgelatchError(
             f"The MicroPython on {port} cannot load this firmware: put on release 1.25 to 1.29 for the"
             f" {expected.title} (on a Pico 2, the Arm build)."
         )
+
+
+def _check_not_another_door(board: Survey, site: Site, name: str, port: str) -> None:
+    for door in site.doors.all():
+        if door.name != name and board.setting("key") == door.key.hex():
+            raise RidgelatchError(
+                f'The board on {port} is a door called "{door.name}" in this site:'
+                " check the port, or free the board with `ridgelatch door retire`."
+            )
 
 
 def _check_unclaimed(board: Survey, door: Door | None, port: str) -> None:
@@ -107,23 +142,24 @@ def _check_unclaimed(board: Survey, door: Door | None, port: str) -> None:
         )
 
 
-def _await_door(door: Door, port: str, salt: str) -> None:
-    """The port goes away while the board restarts."""
+def _await_trial(name: str, key: bytes, port: str, salt: str) -> None:
+    """The port goes away while the board restarts, and firmware on trial names no installation."""
     deadline = time.monotonic() + BOOT_TIMEOUT_S
     while time.monotonic() < deadline:
         time.sleep(RETRY_S)
         try:
             with SerialTransport(port) as transport:
-                running = DoorClient(transport, door.key, door.name).status().install
+                running = DoorClient(transport, key, name).status().install
         except RidgelatchError:
             continue
-        if running and salt.startswith(running):
+        if not salt.startswith(running):
+            raise RidgelatchError(
+                f'The new firmware failed its trial, so door "{name}" went back to the old:'
+                " check the file's pins and the board's power."
+            )
+        if running:
             return
-        raise RidgelatchError(
-            f'The new firmware did not start, so door "{door.name}" went back to the old:'
-            " check the file's pins."
-        )
     raise RidgelatchError(
-        f'Door "{door.name}" was written but does not answer on {port}:'
-        " plug it in again and repeat the command."
+        f'Door "{name}" was written, but was not seen to run on {port}:'
+        " check the file's pins, plug the board in again and repeat the command."
     )

@@ -1,7 +1,8 @@
 """The board's main.py. It stays the same from one upgrade to the next.
 
 The file `slot` names the application folder that is known to work. The file `trial` names a new one, which
-gets a single boot and becomes the slot only when the door is up. Anything else ends in the old one.
+gets a single boot and becomes the slot only when the door has run for a while.
+Anything else ends in the old one.
 """
 
 import gc

@@ -26,10 +26,19 @@ def files(settings: Mapping[str, Any], architecture: str = "armv6m") -> dict[str
 
 
 def application(settings: Mapping[str, Any], architecture: str) -> dict[str, bytes]:
+    return with_settings(firmware(settings, architecture), settings)
+
+
+def firmware(settings: Mapping[str, Any], architecture: str) -> bytes:
+    """Slow the first time, because it compiles."""
     modules = compiled(architecture)
     if not settings.get("network"):
         modules = {name: code for name, code in modules.items() if not name.startswith("device/network/")}
-    return {BUNDLE: bundle(modules), SETTINGS_FILE: json.dumps(settings, ensure_ascii=False).encode()}
+    return bundle(modules)
+
+
+def with_settings(firmware: bytes, settings: Mapping[str, Any]) -> dict[str, bytes]:
+    return {BUNDLE: firmware, SETTINGS_FILE: json.dumps(settings, ensure_ascii=False).encode()}
 
 
 def launcher() -> bytes:

@@ -69,7 +69,7 @@ def upgrade(slot: str, application: Mapping[str, bytes]) -> Iterator[str]:
 
 
 def first_install(application: Mapping[str, bytes], overwrite_bytes: int = 0) -> Iterator[str]:
-    """Clear away any earlier door, overwriting that much of the freed flash, and install."""
+    """Clear away any earlier door, overwriting that much of the freed flash, and install on trial."""
     for path in (TRIAL, SLOT, *FOLDERS, *DOOR_DATA):
         yield f"remove({path!r})"
     if overwrite_bytes:
@@ -79,7 +79,7 @@ def first_install(application: Mapping[str, bytes], overwrite_bytes: int = 0) ->
         yield f"try: file.close()\nexcept OSError: pass\nremove({DRAFT!r})"
     yield from _fill(FOLDERS[0], application)
     yield from _replace(LAUNCHER, launcher())
-    yield from _replace(SLOT, FOLDERS[0].encode())
+    yield from _replace(TRIAL, FOLDERS[0].encode())
 
 
 def _fill(folder: str, application: Mapping[str, bytes]) -> Iterator[str]:
