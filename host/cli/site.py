@@ -8,8 +8,7 @@ import click
 from host.cli.options import is_interactive, site_option, with_site
 from host.cli.output import counted, json_option, note, print_json, say
 from host.errors import RidgelatchError
-from host.site.private import write_private
-from host.site.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site, restore_site
+from host.site.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site
 from host.site.zones import local_zone, zone_named
 
 PASSPHRASE_VARIABLE = "RIDGELATCH_PASSPHRASE"
@@ -69,40 +68,48 @@ def settings(site: Site, time_zone: str | None, one_in: int | None, as_json: boo
 @click.argument("file", type=click.Path(path_type=Path))
 @with_site
 def backup(site: Site, file: Path) -> None:
-    """Save the roster, the log and the doors' keys to FILE, encrypted.
+    """Save the roster, the log and the doors' keys and files to FILE, encrypted.
 
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE. Nothing can be restored without it.
+    FILE is overwritten only if it is an earlier backup of this site, with the same passphrase.
     """
-    from host.site.backup import MAGIC, seal
+    from host.site.saving import save
 
-    if file.exists():
-        with file.open("rb") as old:
-            if old.read(len(MAGIC)) != MAGIC:
-                raise RidgelatchError(f"{file} exists and is not a backup: choose another name.")
-    passphrase = _passphrase(twice=True)
-    write_private(file, seal(site.contents(), passphrase))
+    save(site, file, lambda: _passphrase(twice=True))
     say(f"Saved {_summary(site)} to {file}.")
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--force", is_flag=True, help="Replace the roster that is there.")
+@click.option("--force", is_flag=True, help="Replace the roster that is there, and keep a copy of it.")
 @site_option
 def restore(file: Path, force: bool, folder: Path) -> None:
-    """Bring a site back from a backup FILE.
+    """Bring a site back from a backup FILE, and write its door files into the current folder.
 
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE.
     """
-    from host.site.backup import MAX_BACKUP_BYTES, check_header, unseal
+    from host.site import saving
+    from host.site.door_files import write_door_file
 
-    if exists(folder) and not force:
-        raise RidgelatchError(f"There is already a roster in {folder}: give another --site, or --force.")
-    with file.open("rb") as source:
-        sealed = source.read(min(file.stat().st_size, MAX_BACKUP_BYTES))
-    check_header(sealed)
-    restore_site(folder, unseal(sealed, _passphrase(twice=False)), replace=force)
+    restored = saving.restore(folder, file, lambda: _passphrase(twice=False), replace=force)
     with open_site(folder) as site:
         say(f"Restored {_summary(site)} to {folder}.")
+        doors = site.doors.all()
+    if restored.kept_in:
+        say(f"The roster that was there is kept in {restored.kept_in}.")
+    for heading, names in (
+        ("Doors installed since the backup, which stay in the site", restored.doors_carried),
+        ("Doors of another site, now only in the kept roster", restored.doors_left),
+        ("People who are now only in the kept roster", restored.people_left),
+        ("People who had been removed, and are back", restored.people_back),
+    ):
+        if names:
+            say(f"{heading}: {', '.join(names)}.")
+    for door in doors:
+        try:
+            say(f"The file of door {door.name} is {write_door_file(door, Path())}.")
+        except RidgelatchError as error:
+            note(f"{error} For the door files, restore again from a folder that you can write to.")
     note("Anyone removed since the backup is back: check `ridgelatch list` before you flash.")
 
 

@@ -22,9 +22,13 @@ MIN_PASSPHRASE_LENGTH = 10
 MAX_BACKUP_BYTES = 2**30
 
 
-def seal(database: bytes, passphrase: str) -> bytes:
+def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE_LENGTH:
         raise RidgelatchError(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
+
+
+def seal(database: bytes, passphrase: str) -> bytes:
+    check_passphrase(passphrase)
     header = MAGIC + bytes([VERSION]) + os.urandom(SALT_BYTES + NONCE_BYTES)
     return header + _cipher(header, passphrase).encrypt(header[-NONCE_BYTES:], database, header)
 

@@ -55,17 +55,20 @@ def transaction(database: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterat
 
 
 @contextmanager
-def held_still(path: Path) -> Iterator[None]:
-    """Keeps other commands out of a roster while the file is replaced. A broken one has no users."""
+def held_still(path: Path) -> Iterator[bytes]:
+    """Keeps other commands out while a roster is replaced, and yields it. A broken one has no users."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(_open(path)).execute("BEGIN EXCLUSIVE")
+            database = stack.enter_context(_open(path))
+            database.execute("BEGIN EXCLUSIVE")
+            contents = database.serialize() if path.stat().st_size else b""
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise RidgelatchError(f"Cannot replace {path}: {error}. {_remedy(error)}") from error
+            contents = path.read_bytes() if path.exists() else b""
         # SQLite would replay the old file's journal into the new one.
         Path(f"{path}-journal").unlink(missing_ok=True)
-        yield
+        yield contents
 
 
 def scrub(database: sqlite3.Connection) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from host.errors import RidgelatchError
 from host.site import database
 from host.site.doors import Doors
 from host.site.events import Events
+from host.site.kept import erasing_alike
 from host.site.people import People
+from host.site.private import clear_drafts, write_private
 
 ROSTER_FILE = "roster.sqlite3"
 DEFAULT_ONE_IN = 10_000
@@ -46,8 +48,9 @@ class Site:
 
     @contextmanager
     def change(self, erasing: bool = False) -> Iterator[None]:
-        """A transaction that alters what doors should hold. One that erases leaves no trace in the file."""
-        with self.record():
+        """A transaction that alters what doors should hold. One that erases leaves no trace in the folder."""
+        with self.record(), erasing_alike(self) if erasing else nullcontext():
+            clear_drafts(self.folder / ROSTER_FILE)
             yield
             self.database.execute(
                 "UPDATE settings SET revision = revision + 1, unscrubbed = unscrubbed OR ?", [erasing]
@@ -88,31 +91,24 @@ def open_site(folder: Path) -> Iterator[Site]:
 
 
 def create_site(folder: Path, zone: str, one_in: int) -> None:
-    with _draft(database.empty()) as site:
+    with draft(database.empty()) as site:
         site.configure(Settings(zone, one_in, revision=1))
-        _place(folder, site.contents(), replace=False)
-
-
-def restore_site(folder: Path, contents: bytes, replace: bool) -> None:
-    with _draft(contents) as site:
-        database.migrate(site.database)
-        site.doors.doubt_all()  # they may have been flashed since the backup
-        _place(folder, site.contents(), replace)
+        make_folder(folder)
+        with database.held_still(folder / ROSTER_FILE):
+            write_private(folder / ROSTER_FILE, site.contents(), replace=False)
 
 
 @contextmanager
-def _draft(contents: bytes) -> Iterator[Site]:
+def draft(contents: bytes) -> Iterator[Site]:
+    """A roster in memory, in the current format."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         connection.deserialize(contents)
+        connection.execute("PRAGMA secure_delete = ON")
+        database.migrate(connection)
         yield Site(Path(), connection)
 
 
-def _place(folder: Path, contents: bytes, replace: bool) -> None:
-    from host.site.private import write_private
-
+def make_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(folder.iterdir()):
         folder.chmod(0o700)
-    path = folder / ROSTER_FILE
-    with database.held_still(path):
-        write_private(path, contents, replace=replace)

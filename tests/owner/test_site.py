@@ -5,12 +5,14 @@ import stat
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import click
 import pytest
 
 from host.cli.main import main
 from host.site import backup, database
+from host.site.door_config import example, parse_config
 from host.site.site import open_site
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "caf\u00e9 au lait, please"}
@@ -151,3 +153,127 @@ def test_a_name_can_be_erased_too(owner, tmp_path):
     assert b"Zebedee" in owner.roster.read_bytes()
     owner("remove", "zebedee", "--forget")
     assert b"ebedee" not in owner.roster.read_bytes()
+
+
+REBUILD_FINGERS = """
+CREATE TABLE rebuilt (
+    id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people, label, duress, enrolled_at, consent
+);
+INSERT INTO rebuilt SELECT id, person, label, duress, enrolled_at, consent FROM fingers WHERE {};
+DROP TABLE fingers;
+ALTER TABLE rebuilt RENAME TO fingers
+"""
+
+
+def holds(owner, templates):
+    everything = b"".join(path.read_bytes() for path in owner.folder.rglob("*") if path.is_file())
+    return any(record[at : at + 16] in everything for record in templates.values() for at in (0, 500, 900))
+
+
+def add_door(owner, name):
+    with open_site(owner.folder) as site, site.change():
+        settings = parse_config(example(name), Path()).settings
+        door = site.doors.register(settings, "no-such-port")
+        site.doors.installed(door, settings, "no-such-port")
+    return door.key
+
+
+def keys(folder):
+    with open_site(folder) as site:
+        return {door.name: door.key for door in site.doors.all()}
+
+
+def test_a_migration_may_rebuild_a_table_but_not_orphan_its_rows(owner, monkeypatch):
+    records, steps = owner.populate(2), database.MIGRATIONS
+    monkeypatch.setattr(database, "MIGRATIONS", (*steps, REBUILD_FINGERS.format("id > 1")))
+    assert "templates would belong to nothing" in owner.refused("list")
+    monkeypatch.setattr(database, "MIGRATIONS", (*steps, REBUILD_FINGERS.format("TRUE")))
+    owner("remove", "p0")
+    with open_site(owner.folder) as site:
+        assert list(site.people.templates("image").values()) == [records["p1"]["image"]]
+    assert not holds(owner, records["p0"])
+
+
+def test_a_backup_overwrites_only_an_earlier_one_of_its_own_site(owner):
+    owner.populate(2)
+    for name in ("saved", "saved", "early", "late"):
+        owner("backup", name, env=SECRET)
+    owner("--site", "other", "init")
+    owner("restore", "early", "--site", "laptop", env=SECRET)
+    owner("--site", "laptop", "backup", "early", env=SECRET)
+    before = {name: Path(name).read_bytes() for name in ("saved", "early", "late")}
+    assert "another site" in owner.refused("--site", "other", "backup", "saved", env=SECRET)
+    assert "passphrase" in owner.refused("backup", "saved", env={"RIDGELATCH_PASSPHRASE": "another one!"})
+    assert "later backup" in owner.refused("--site", "laptop", "backup", "late", env=SECRET)
+    assert "another computer" in owner.refused("backup", "early", env=SECRET)
+    assert before == {name: Path(name).read_bytes() for name in before}
+
+
+def test_a_forced_restore_keeps_the_doors_installed_since_and_a_copy(owner):
+    owner.populate(2)
+    add_door(owner, "front")
+    add_door(owner, "side")
+    owner("backup", "saved", env=SECRET)
+    add_door(owner, "front")
+    add_door(owner, "back")
+    owner("remove", "p0")
+    with open_site(owner.folder) as site, site.change():
+        site.people.add("Late")
+    before = keys(owner.folder)
+    said = owner("restore", "saved", "--force", env=SECRET).stdout
+    assert "stay in the site: back, front." in said and "kept roster: Late." in said and "back: p0." in said
+    assert keys(owner.folder) == before and owner.names() == ["p0", "p1"]
+    (kept,) = owner.folder.glob("replaced/*")
+    assert [person["name"] for person in owner.json("list", "--site", kept)] == ["Late", "p1"]
+
+
+def test_a_forced_restore_takes_a_later_key_from_the_backup_and_no_door_from_another_site(owner):
+    add_door(owner, "front")
+    owner("backup", "early", env=SECRET)
+    owner("restore", "early", "--site", "laptop", env=SECRET)
+    later = add_door(owner, "front")
+    owner("backup", "late", env=SECRET)
+    owner("restore", "late", "--site", "laptop", "--force", env=SECRET)
+    assert keys(Path("laptop")) == {"front": later}
+    owner("--site", "other", "init")
+    owner("--site", "other", "backup", "foreign", env=SECRET)
+    assert "kept roster: front." in owner("restore", "foreign", "--force", env=SECRET).stdout
+    assert keys(owner.folder) == {} and keys(*owner.folder.glob("replaced/*")) == {"front": later}
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_removal_reaches_the_copy_that_a_restore_kept(owner, is_damaged):
+    records, key = owner.populate(3), add_door(owner, "front")
+    owner("backup", "saved", env=SECRET)
+    if is_damaged:
+        owner.roster.write_bytes(b"rubbish" + owner.roster.read_bytes()[7:])
+    owner("restore", "saved", "--force", env=SECRET)
+    (kept,) = owner.folder.glob("replaced/*/roster.sqlite3")
+    owner("remove", "p0", "--forget")
+    owner("remove", "p1", "--finger", "thumb")
+    owner("door", "retire", "front", "--lost")
+    assert [holds(owner, each) for each in records.values()] == [False, False, True]
+    if not is_damaged:
+        assert key not in kept.read_bytes() and records["p2"]["image"][:16] in kept.read_bytes()
+        with open_site(kept.parent) as site:
+            assert sorted(site.people.names().values()) == ["p1", "p2"]
+
+
+@pytest.mark.parametrize("site", ["site", "fresh"])
+def test_a_killed_restore_leaves_nothing_that_outlives_a_removal(owner, site):
+    records = owner.populate(2)
+    owner("backup", "saved", env=SECRET)
+    script = f"""
+import os
+from host.cli.main import main
+from host.site import backup
+backup.SCRYPT_COST = {backup.SCRYPT_COST}
+os.replace = lambda *paths: os._exit(9)
+main(["restore", "saved", "--force", "--site", "{site}"])
+"""
+    assert subprocess.run([sys.executable, "-c", script], env=os.environ | SECRET).returncode == 9
+    owner.folder = owner.folder.with_name(site)
+    if site == "fresh":
+        owner("restore", "saved", env=SECRET)
+    owner("remove", "p0")
+    assert not holds(owner, records["p0"]) and holds(owner, records["p1"])

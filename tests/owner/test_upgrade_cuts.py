@@ -82,7 +82,7 @@ def move_to_second_folder():
         with open(name, "w") as file:
             file.write(text)
 
-old = after(after(blank(), install("helpers", "old")), keep_roster)
+old = after(after(after(blank(), install("helpers", "old")), boot), keep_roster)
 """
 
 
