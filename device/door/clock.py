@@ -39,7 +39,7 @@ class Clock:
         if not self.chip or self.uptime_s < self.next_read_s:
             return
         if self.is_unsaved and self.now:  # what the chip holds is wrong until it takes the new time
-            self.has_fault = self.is_unsaved = self.chip.write(self.now) is False
+            self.has_fault = self.is_unsaved = not self.chip.write(self.now)
         else:
             now = self.chip.read()
             self.has_fault = now is None or now < not_before - CHIP_SLACK_S

@@ -21,6 +21,7 @@ COMMANDS: Table = {
         "list": ("people:list_people", "Show who is enrolled, and where and when they may enter."),
         "access": ("people:access", "Set a person's doors, weekly hours and expiry date."),
         "import": ("people:import_people", "Read people and their access from a spreadsheet's CSV."),
+        "columns": ("people:columns", "Show or forget how `import` reads a spreadsheet's other columns."),
         "remove": ("people:remove", "Erase a person, or one of their fingers."),
     },
     "Doors": {

@@ -98,24 +98,24 @@ def test_time_keeps_pace_across_many_wraps_of_the_tick_counter(rig):
 @given(st.integers(unix(2000, 1, 1), unix(2099, 12, 31, 23, 59, 59)))
 def test_the_chip_holds_the_calendar_in_bcd(now):
     chip = ClockChip()
-    Ds3231(chip).write(now)
+    Ds3231(lambda: chip).write(now)
     assert chip.registers[:7].hex() == datetime.fromtimestamp(now, UTC).strftime("%S%M%H0%u%d%m%y")
-    assert Ds3231(chip).read() == now
+    assert Ds3231(lambda: chip).read() == now
 
 
 @given(st.binary(min_size=16, max_size=16))
 def test_any_registers_give_a_time_in_this_century_or_none(registers):
     chip = ClockChip()
     chip.registers[:] = registers
-    now = Ds3231(chip).read()
+    now = Ds3231(lambda: chip).read()
     assert now is None or unix(2000, 1, 1) <= now < unix(2100, 1, 1)
 
 
 def test_a_chip_that_fails_once_is_asked_again_at_once(tmp_path):
     chip = ClockChip()
-    Ds3231(chip).write(now := unix(2030, 1, 1))
+    Ds3231(lambda: chip).write(now := unix(2030, 1, 1))
     chip.is_answering = False
-    rig = Rig(tmp_path, chip=Ds3231(chip))
+    rig = Rig(tmp_path, chip=Ds3231(lambda: chip))
     assert rig.client.status().clock_fault and rig.client.status().time is None
     chip.is_answering = True
     rig.wait(3000)
@@ -124,7 +124,7 @@ def test_a_chip_that_fails_once_is_asked_again_at_once(tmp_path):
 
 def test_a_chip_that_missed_a_correction_does_not_undo_it(tmp_path):
     chip = ClockChip()
-    rig = Rig(tmp_path, chip=Ds3231(chip))
+    rig = Rig(tmp_path, chip=Ds3231(lambda: chip))
     rig.client.set_clock(unix(2099, 1, 1))
     chip.is_answering = False
     rig.client.set_clock(now := unix(2030, 1, 1))
@@ -136,7 +136,7 @@ def test_a_chip_that_missed_a_correction_does_not_undo_it(tmp_path):
 
 def test_the_chip_keeps_the_time_over_a_reboot_unless_it_cannot_be_believed(tmp_path):
     chip = ClockChip()
-    rig = Rig(tmp_path, chip=Ds3231(chip))
+    rig = Rig(tmp_path, chip=Ds3231(lambda: chip))
     assert rig.client.status().time is None
     rig.client.set_clock(now := unix(2030, 1, 1))
     rig.settle()
@@ -145,6 +145,6 @@ def test_the_chip_keeps_the_time_over_a_reboot_unless_it_cannot_be_believed(tmp_
     chip.registers[15] |= 0x80  # its battery ran out
     rig.boot()
     assert rig.client.status().time is None
-    Ds3231(chip).write(unix(2029, 1, 1))  # earlier than the log's last event
+    Ds3231(lambda: chip).write(unix(2029, 1, 1))  # earlier than the log's last event
     rig.boot()
     assert rig.client.status().time is None
