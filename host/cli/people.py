@@ -174,6 +174,8 @@ def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
     say(f"Erased {erased} from the roster. Earlier backups still hold a copy.")
     if doors := [door.name for door in site.doors.all() if door.people.intersection(numbers)]:
         say(f"Still admitted at {', '.join(doors)} until you run `ridgelatch flash`.")
+    else:
+        remind_to_flash(site)  # a door flashed from another copy of the site may hold them
 
 
 def remind_to_flash(site: Site) -> None:

@@ -160,14 +160,18 @@ def test_other_columns_need_nothing(owner):
     assert owner.names() == ["Ben"]
 
 
-def test_a_choice_is_remembered_and_changed(owner):
+def test_a_choice_is_remembered_shown_changed_and_forgotten(owner):
     text = "Nom,Valid through,Active\nBen,{},yes\n".format
     choices = ("--column", "Nom=name", "--column", "Valid through=expires", "--ignore", "Active")
     owner("import", sheet(text("2030-01-31")), *choices)
     owner("import", sheet("Our club\n" + text("2029-01-31").replace("Valid", "VALID ")))
     assert held(owner)[2] == "2029-01-31"
+    assert [each["meaning"] for each in owner.json("columns")] == ["ignored", "name", "expires"]
     owner("import", sheet(text("2031-01-31")), "--ignore", "Valid through")
     assert held(owner)[2] == "2029-01-31"
+    assert "Valid through" not in owner("columns", "--forget", "valid through").stdout
+    assert "Valid through=expires" in owner.refused("import", "people.csv")
+    assert "No column" in owner.refused("columns", "--forget", "valid through")
 
 
 def test_a_choice_for_a_column_with_no_heading_holds_only_under_the_same_headings(owner):

@@ -159,3 +159,8 @@ def test_module_templates_go_only_to_a_checked_door_with_room_for_both(owner, ch
     expected = [each[kind] for kind in ("image", "module")[:kinds] for each in records.values()]
     assert [finger.template for finger in roster.fingers] == expected
     assert bool(roster.fast_path) == (kinds == 2)
+
+
+def test_a_removal_never_reads_as_all_clear(owner):
+    owner.populate(1)
+    assert "ridgelatch flash" in owner("remove", "p0").stderr
