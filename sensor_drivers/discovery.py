@@ -20,41 +20,45 @@ RARE_PATIENCE_MS = const(40)
 SHORTEST_REPLY_BYTES = const(12)
 BAUD_STEP = const(9600)
 
-# By name: the driver's file, a harmless command, how its reply starts, and the rates in steps, usual first.
-FAMILIES = {
-    "ef01": (
+# Likeliest first: the name, the driver's file, a harmless command, how its reply starts, and the rates in
+# steps, usual first.
+FAMILIES = (
+    (
+        "ef01",
         "ef01",
         b"\xef\x01\xff\xff\xff\xff\x01\x00\x07\x13\x00\x00\x00\x00\x00\x1b",
         b"\xef\x01",
         bytes((6, 12, 1, 2, 4, 3, 5, 7, 8, 9, 10, 11, 100)),
     ),
-    "55aa": (
+    (
+        "55aa",
         "id809",
         b"\x55\xaa\x00\x00\x01" + bytes(20) + b"\x01",
         b"\xaa\x55",
         bytes((12, 96, 48, 24, 6, 4, 2, 1)),
     ),
-    "gt": (
+    (
+        "gt",
         "gt521",
         b"\x55\xaa\x01\x00\x00\x00\x00\x00\x01\x00\x01\x01",
         b"\x55\xaa",
         bytes((1, 12, 2, 4, 6)),
     ),
-}
+)
 
 
 def sweep(only: str | None) -> Iterator[tuple[str, int, int]]:
     """Every family and rate worth trying, likeliest first, with the time to wait for a reply."""
     for usual in (True, False):
-        for family in (only,) if only else ("ef01", "55aa", "gt"):
-            steps = FAMILIES[family][3]
+        for family, _, _, _, steps in FAMILIES:
             for step in steps[:USUAL_RATES] if usual else steps[USUAL_RATES:]:
-                yield family, step * BAUD_STEP, USUAL_PATIENCE_MS if usual else RARE_PATIENCE_MS
+                if only in (None, family):
+                    yield family, step * BAUD_STEP, USUAL_PATIENCE_MS if usual else RARE_PATIENCE_MS
 
 
 def connect(line: Line, family: str, baud: int, patience_ms: int, max_baud: int) -> Sensor:
     """The module, brought up to speed, if it is of this family and listens at this rate."""
-    driver, greeting, marker, _ = FAMILIES[family]
+    _, driver, greeting, marker, _ = next(row for row in FAMILIES if row[0] == family)
     line.set_baud(baud)
     line.clear()
     line.send(greeting)
@@ -67,6 +71,7 @@ def connect(line: Line, family: str, baud: int, patience_ms: int, max_baud: int)
         raise line.fail(GARBLED)
     line.drain()
     sensor: Sensor = __import__("sensor_drivers." + driver, None, None, ("Driver",)).Driver(line)
+    sensor.family = family
     sensor.set_speed(max_baud)
     return sensor
 

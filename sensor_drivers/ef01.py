@@ -85,7 +85,6 @@ def frame(packet_id: int, payload: bytes) -> bytes:
 
 
 class Driver(Sensor):
-    family = "ef01"
     rates = (9600, 19200, 38400, 57600, 115200)
     bits = 4
     has_minutiae = True

@@ -37,6 +37,7 @@ UNSUPPORTED = const(0x100E)
 NO_FINGER = const(0x1012)
 
 BEST_QUALITY = const(1)
+BEST_CAPTURE_MS = const(2 * WORK_MS)  # the slow kind of capture, which may itself take all of WORK_MS
 SHORT_SIDE_PX = const(202)
 LONG_SIDE_PX = const(258)
 IMAGE_BYTES = const(SHORT_SIDE_PX * LONG_SIDE_PX)
@@ -59,7 +60,6 @@ def roughness(pixels: ptr8, count: int, row_px: int) -> int:
 
 
 class Driver(Sensor):
-    family = "gt"
     model = "GT-511C3 or GT-521F"
     rates = (9600, 19200, 38400, 57600, 115200)
     packet_bytes = IMAGE_BYTES
@@ -85,7 +85,7 @@ class Driver(Sensor):
     def capture(self) -> bool:
         if not self.is_touched():
             return False
-        if self._ask(CAPTURE, BEST_QUALITY, WORK_MS):
+        if self._ask(CAPTURE, BEST_QUALITY, BEST_CAPTURE_MS):
             return True
         if self._parameter() not in (NO_FINGER, BAD_FINGER):
             raise self.line.fail(REFUSED)

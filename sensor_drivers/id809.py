@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from sensor_drivers.errors import GARBLED, NO_IMAGES, PASSWORD, REFUSED
 from sensor_drivers.line import REPLY_MS, WORK_MS, with_sum
 from sensor_drivers.sensor import GRANTED, MAX_HEIGHT_PX, MAX_WIDTH_PX, Sensor, printable
+from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ NO_FINGER = const(0x28)
 BAUD_PARAMETER = const(3)  # its value counts from 1 along RATES
 RATES = (9600, 19200, 38400, 57600, 115200, 230400, 460800, 921600)
 ID809_RATES = const(5)  # its maker's driver stops at 115200
+ID809_REST_MS = const(10)  # and waits this long before each command
 
 # The ID809 comes with two codings of its ring, told apart by the last character of its name.
 COLOURS = const(b"\x00\x04\x01\x05\x02\x06\x03\x07")  # by a signal's blue, green and red bits
@@ -61,13 +63,13 @@ def frame(command: int, data: bytes = b"") -> bytes:
 
 
 class Driver(Sensor):
-    family = "55aa"
     packet_bytes = MAX_DATA_BYTES
     dpi = 508
     has_light = True
 
     def __init__(self, line: Line) -> None:
         self.line = line
+        self.is_id809 = True  # until its name says otherwise
         self.ping()
         self.model = "55AA"
         if self._ask(DEVICE_INFO) == OK:
@@ -132,6 +134,8 @@ class Driver(Sensor):
         """Send a command and return its result, or UNRECOGNISED. Its data is left in the line's body."""
         line = self.line
         head = line.head
+        if self.is_id809:
+            sleep_ms(ID809_REST_MS)
         line.send(
             frame(command, data), MAX_WIDTH_PX * MAX_HEIGHT_PX if command == UP_IMAGE else MAX_DATA_BYTES
         )

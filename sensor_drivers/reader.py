@@ -42,7 +42,10 @@ def _is_recent(then: int, duration_ms: int) -> bool:
 
 
 class Reader:
-    """`touch` reads the touch line, of either polarity. `power` switches the module's supply."""
+    """`touch` reads the touch line, of either polarity.
+
+    `power` switches the module's supply. To cut it, it also holds TX low, until the port's next `init`.
+    """
 
     def __init__(
         self,
@@ -195,6 +198,8 @@ class Reader:
         self.pause_ms = 0
         if self.power and not self.is_on:
             self.power(True)
+            self.line.baud = 0  # so that the port is set up anew
+            self.line.set_baud(SAFE_BAUD)
             self.is_on = True
             self.pause_ms = START_UP_MS
             return

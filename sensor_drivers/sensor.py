@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 class Sensor:
     """A connected module. Any method may raise SensorError, which voids the capture and the sink's image."""
 
-    family: str
+    family: str  # its name in discovery.FAMILIES
     model: str
     rates: tuple[int, ...]  # documented baud rates
     packet_bytes: int

@@ -11,6 +11,7 @@ import click
 
 from host.cli.output import json_option, note, print_json, print_table, say
 from host.errors import RidgelatchError
+from host.simulation.posix import require_terminals
 from host.simulation.sensors.faults import Fault
 from sensor_drivers.discovery import BAUD_STEP, FAMILIES
 from sensor_drivers.sensor import FASTEST_BAUD, OFF
@@ -36,7 +37,9 @@ timeout_option = click.option(
 
 
 def link_options(command: _Command) -> _Command:
-    family = click.option("--family", type=click.Choice(list(FAMILIES)), help="Try no other protocol.")
+    family = click.option(
+        "--family", type=click.Choice([name for name, *_ in FAMILIES]), help="Try no other protocol."
+    )
     max_baud = click.option(
         "--max-baud",
         type=click.IntRange(min=BAUD_STEP),
@@ -178,7 +181,7 @@ def _model(_context: click.Context, _option: click.Parameter, name: str) -> str:
     default="r307",
     show_default=True,
     callback=_model,
-    help="zfm20, r307, as608, r503, zw101, module-f, id809 or gt521.",
+    help="zfm20, r307, as608, r503, zw101, module-f, id809, gt521 or gt521-slow.",
 )
 @click.option(
     "--finger",
@@ -220,8 +223,7 @@ def simulate_sensor(
         return
     if images and seeds:
         raise RidgelatchError("Give either image files or --finger, not both.")
-    if not hasattr(signal, "pause"):
-        raise RidgelatchError("Simulated ports need Linux or macOS. On Windows, use WSL.")
+    require_terminals("`simulate sensor`")
 
     from host.prints.images import read_image
     from host.simulation.fingers import impression

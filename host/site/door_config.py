@@ -61,7 +61,7 @@ TABLES: dict[str, dict[str, tuple[str, Use | Seconds | dict[Any, Any] | Callable
     "sensor": {
         "tx_pin": ("sensor_tx_pin", Use.WIRE),
         "rx_pin": ("sensor_rx_pin", Use.WIRE),
-        "family": ("sensor_family", {"auto": None} | {family: family for family in FAMILIES}),
+        "family": ("sensor_family", {"auto": None} | {family: family for family, *_ in FAMILIES}),
         "max_baud": ("sensor_max_baud", {rate: rate for rate in BAUD_RATES}),
         "fast_path": ("fast_path", _signature),
         "touch_pin": ("touch_pin", Use.WIRE),

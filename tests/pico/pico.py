@@ -20,6 +20,7 @@ from tests.pico import filesystem, parts
 
 RUNNER = Path(__file__).with_name("emulator") / "main.cjs"
 PTY_STEP_MS = 5
+GPIO_FUNCTIONS = {2: "uart", 3: "i2c", 5: "sio"}
 BYTE_MS_AT_ONE_BAUD = 10_000
 
 
@@ -93,6 +94,10 @@ class Pico:
         return next(
             (edge.level for edge in reversed(self.edges) if edge.pin == pin and edge.at > since), None
         )
+
+    def gpio_function(self, pin):
+        """Which part of the chip has the pin. "sio" is `machine.Pin`."""
+        return GPIO_FUNCTIONS.get(self._advance(self.now, read_functions=True)["functions"][pin])
 
     def drive(self, pin, level):
         """Hold an input at 0 or 1, or leave it to its pull resistor (None)."""

@@ -7,7 +7,7 @@ from host.sensors.scan import ImageSink, new_points
 from host.simulation.sensors.faults import Fault
 from host.simulation.sensors.models import MODELS
 from host.simulation.sensors.platen import window
-from sensor_drivers import errors
+from sensor_drivers import discovery, errors
 from sensor_drivers.errors import SensorError
 from sensor_drivers.id809 import RATES
 from tests.sensors.rig import ONE_OF_EACH_FAMILY, USABLE_MODELS, as_sent, finger
@@ -140,3 +140,17 @@ def test_a_stray_ok_never_brings_back_the_previous_finger(rig_of, model):
         with pytest.raises(SensorError):
             assert sensor.capture()
             read()
+
+
+def test_a_family_is_searched_for_once_it_is_in_the_table(monkeypatch, rig_of):
+    monkeypatch.setattr(
+        discovery, "FAMILIES", [("new", *row[1:]) for row in discovery.FAMILIES if row[0] == "gt"]
+    )
+    assert rig_of("gt521").discover().family == "new"
+
+
+def test_the_table_has_every_simulated_family_at_every_rate_that_its_driver_may_set(rig_of):
+    sensors = [rig_of(model).discover() for model in USABLE_MODELS]
+    assert {sensor.family for sensor in sensors} == {name for name, *_ in discovery.FAMILIES}
+    for sensor in sensors:
+        assert set(sensor.rates) <= {baud for _, baud, _ in discovery.sweep(sensor.family)}

@@ -43,7 +43,9 @@ def wired_door(folder, model, fault):
         def conduct():
             while not done.wait(WIRE_TICK_S):
                 door.board.drive(TOUCH, door.sensor.touch_line)
+                is_line_low = door.board.level(door.board.settings["sensor_tx_pin"]) == 0
                 door.sensor.power(door.board.level(POWER) == 1)
+                door.sensor.is_line_low = is_line_low
 
         wires = threading.Thread(target=conduct)
         wires.start()

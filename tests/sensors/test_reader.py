@@ -26,9 +26,13 @@ class Porch:
         self.sim, self.clock, self.port = rig.sim, rig.clock, rig.port
         self.touches = []  # when each was captured
         self.longest_idle_s, self.idled_at = 0, self.clock.now
-        touch, power = ((lambda: self.sim.touch_line), self.sim.power) if wired else (None, None)
+        touch, power = ((lambda: self.sim.touch_line), self.power) if wired else (None, None)
         self.reader = Reader(rig.port, self.idle, touch=touch, power=power)
         assert self.run(10, until=lambda: self.reader.sensor)
+
+    def power(self, is_on):
+        self.sim.is_line_low |= not is_on
+        self.sim.power(is_on)
 
     def idle(self):
         self.longest_idle_s = max(self.longest_idle_s, self.clock.now - self.idled_at)

@@ -7,7 +7,6 @@ import struct
 import subprocess
 import threading
 import time
-import tty
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import count
@@ -25,6 +24,7 @@ from host.simulation.ds3231 import SimulatedDs3231
 RUNTIMES = ("cpython", "micropython")
 START_TIMEOUT_S = 60
 WATCH_INTERVAL_S = 0.1
+POLL_S = 0.02
 
 
 class SimulatedBoard:
@@ -106,6 +106,12 @@ class SimulatedBoard:
             return self._changed.wait_for(
                 lambda: self.level(pin) == level or (pin, level) in self.history[seen:], timeout_s
             )
+
+    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline = time.monotonic() + timeout_s
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(POLL_S)
+        return bool(condition())
 
     def skip(self, duration_ms: int) -> None:
         """Move the board's clock on, by less than six days at a time."""
@@ -201,6 +207,8 @@ class SimulatedBoard:
                 starves_at = time.monotonic() + first / 1000
             elif kind == wires.BAUD:
                 self._sensor.baudrate = first
+                if self.level(tx := self.settings["sensor_tx_pin"]) == 0:  # the UART takes its pin back
+                    self._record(wires.LEVEL, tx, time.time_ns() // 1000 * 2 + 1)
                 self._send(wires.BAUD)
             elif kind in (wires.I2C_START, wires.I2C_READ, wires.I2C_WRITE):
                 self._send(kind, self._transfer(kind, first, second))
@@ -240,6 +248,8 @@ class SimulatedBoard:
 
 def _terminal(stack: ExitStack) -> tuple[int, str]:
     """A pseudo-terminal: the end that the board holds, and the path of the other."""
+    import tty  # Windows lacks it
+
     ours, theirs = os.openpty()
     stack.callback(os.close, ours)
     stack.callback(os.close, theirs)

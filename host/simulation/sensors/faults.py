@@ -20,7 +20,7 @@ class Fault(Enum):
     SUPPLY_RIPPLE = 11, "sends noisy images, and fails some captures"
     BROWN_OUT = 12, "keeps restarting, misreads its notepad and cannot write its flash"
     HANG = 13, "stops answering"
-    HANG_UNTIL_RESTART = 13, "stops answering until its power is cut"
+    HANG_UNTIL_RESTART = 13, "stops answering until its power is cut and its RX line is low"
     LATE_START = 14, "restarts slowly, and sends 00 before its start-up byte"
     NO_START_BYTE = 14, "restarts without its start-up byte"
     DROPPED_REPLY = 15, "leaves out every fifth reply"

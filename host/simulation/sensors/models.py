@@ -61,7 +61,8 @@ _MODELS = [
     ),
     # The makers of these two families state no capture time.
     Model("module-f", Id809, 192, 192, 115200, 0.3, dialect="MODULE-F"),
-    Model("id809", Id809, 160, 160, 115200, 0.3, dialect="ID809_V1.4"),
+    Model("id809", Id809, 160, 160, 115200, 0.3, dialect="ID809_V1.4", rest_s=0.01),  # as its driver waits
     Model("gt521", Gt521, 202, 258, 9600, 0.3, dpi=450),
+    Model("gt521-slow", Gt521, 202, 258, 9600, 1.5, dpi=450),  # its maker's limit for an identification
 ]
 MODELS = {model.name: model for model in _MODELS}

@@ -30,6 +30,7 @@ class Model:
     dpi: int = FINGER_DPI
     capacity: int = 200
     start_up_s: float = 0.3
+    rest_s: float = 0.0  # after a reply, it hears nothing for this long
     start_byte: bytes = b""
     touch_active_high: bool = True
     changes_baud_at_once: bool = True

@@ -51,6 +51,7 @@ class SimulatedSensor:
         self.bursts: deque[Burst] = deque()
         self.captured_at: list[float] = []  # when each capture ended
         self.is_powered = True
+        self.is_line_low = False  # the host holds its TX low, where a UART would rest high
         self.now = self._ready_at = self._switched_at = 0.0
         self._replies = 0
         self._random = random.Random(seed)
@@ -75,7 +76,7 @@ class SimulatedSensor:
             module = self.module
             is_hung = self.faults & {Fault.HANG, Fault.HANG_UNTIL_RESTART}
             is_busy = sum(len(burst.data) for burst in self.bursts) > DEAF_WITH_BACKLOG_BYTES
-            if is_hung or is_busy or not self.is_powered or now < self._ready_at:
+            if is_hung or is_busy or self.is_line_low or not self.is_powered or now < self._ready_at:
                 return
             module.received += self._as_heard(data, baud, module.baud)
             heard_at = now + len(data) * self._byte_s(baud)
@@ -87,6 +88,8 @@ class SimulatedSensor:
                 if Fault.STRAY_OK in self.faults and reply.frames[:1] != [module.plain_ok]:
                     self._send(module.plain_ok, reply_baud, heard_at)
                 self._send(self._damaged(reply, reply_baud), reply_baud, done_at)
+                if module.model.rest_s and self.bursts:
+                    self._ready_at = self.bursts[-1].end + module.model.rest_s * self.pace
 
     def read(self, baud: int, now: float) -> bytes:
         """What has reached the host since the last call."""
@@ -120,7 +123,8 @@ class SimulatedSensor:
         with self._lock:
             if is_on == self.is_powered:
                 return
-            if is_on and self.now - self._switched_at >= RESTART_OFF_S * self.pace:
+            # A line that rests high feeds the module through its RX pin, and so keeps it hung.
+            if is_on and self.is_line_low and self.now - self._switched_at >= RESTART_OFF_S * self.pace:
                 self.faults.discard(Fault.HANG_UNTIL_RESTART)
             self.is_powered = is_on
             self._restart()

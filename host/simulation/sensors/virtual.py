@@ -43,6 +43,7 @@ class VirtualPort:
     def init(self, *, baudrate: int) -> None:
         self.any()
         self.baud = baudrate
+        self.sensor.is_line_low = False  # the UART takes its pins
 
     def any(self) -> int:
         self.received += self.sensor.read(self.baud, self.clock.now)

@@ -23,6 +23,7 @@ function serve(request) {
     lost_bytes: chip.counters.lostBytes,
     last_byte_at: chip.counters.lastByteAt,
     peak_heap_bytes: chip.heap.peakBytes,
+    functions: request.read_functions ? chip.mcu.gpio.map((pin) => pin.functionSelect) : null,
     profile: request.read_profile ? chip.takeProfile() : null,
     flash: request.read_flash ? Buffer.from(chip.flash).toString('base64') : null,
   };
