@@ -1,4 +1,7 @@
-"""Whatever a module sends, a driver ends in bounded time and memory, with a result or its own error."""
+"""Whatever a module sends, a driver ends in bounded time and memory, with a result or its own error.
+
+An error is always allowed under damage, so each test also has the driver deliver an image without any.
+"""
 
 import random
 from contextlib import suppress
@@ -12,8 +15,8 @@ from host.sensors.scan import ImageSink, new_points
 from host.simulation.sensors.module import Reply
 from host.simulation.sensors.sensor import Burst, SimulatedSensor
 from host.simulation.sensors.virtual import virtual_time
-from sensor_drivers import ef01
-from sensor_drivers.errors import SensorError
+from sensor_drivers import ef01, gt521, id809
+from sensor_drivers.errors import GARBLED, SensorError
 from sensor_drivers.line import with_sum
 from sensor_drivers.reader import Reader
 from sensor_drivers.sensor import GRANTED, MAX_HEIGHT_PX, MAX_WIDTH_PX
@@ -67,28 +70,38 @@ def spoil(rig, seed, share, kinds=("flip", "reseal", "reseal", "cut", "insert", 
     rig.sim.module.answer = spoiled
 
 
+def assert_delivers(rig, sensor):
+    assert np.array_equal(rig.scan(sensor, finger(1, 1)), as_sent(rig.sim.module.image, sensor.bits))
+
+
 @pytest.mark.parametrize("model", MODELS)
 @settings(max_examples=60)
 @given(seed=st.integers(0, 1 << 32), share=st.sampled_from([0.15, 0.4, 1.0]), from_start=st.booleans())
 def test_damaged_replies(model, seed, share, from_start):
-    with virtual_time() as clock, suppress(SensorError):
+    with virtual_time() as clock:
         rig = Rig(model, clock)
         rig.sim.pace, rig.port.room = 0, 1 << 20
         rig.sim.press(finger(1, 1))
         sensor = None if from_start else rig.discover()
         spoil(rig, seed, share)
-        sensor = sensor or rig.discover()
-        assert sensor.model.isprintable()
+        with suppress(SensorError):
+            sensor = sensor or rig.discover()
+            assert sensor.model.isprintable()
+            sensor.is_shape_known = True
+            steps = (
+                sensor.capture,
+                lambda: sensor.read_minutiae(new_points()),
+                lambda: sensor.read_image(BoundedSink()),
+            )
+            for step in (*steps, sensor.is_touched, lambda: sensor.show(GRANTED)):
+                with suppress(SensorError):
+                    step()
+        assert clock.now < LONGEST_S
+
+        del rig.sim.module.answer  # the damage ends
+        sensor = rig.discover() if from_start else sensor
         sensor.is_shape_known = True
-        steps = (
-            sensor.capture,
-            lambda: sensor.read_minutiae(new_points()),
-            lambda: sensor.read_image(BoundedSink()),
-        )
-        for step in (*steps, sensor.is_touched, lambda: sensor.show(GRANTED)):
-            with suppress(SensorError):
-                step()
-    assert clock.now < LONGEST_S
+        assert_delivers(rig, sensor)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -100,12 +113,25 @@ def test_an_image_damaged_on_the_wire_is_never_delivered(model, seed):
         rig.sim.pace, rig.port.room = 0, 1 << 20
         sensor, sink = rig.discover(), BoundedSink()
         sensor.is_shape_known = True
-        rig.sim.press(finger(1, 1))
-        assert sensor.capture()
+        assert_delivers(rig, sensor)
         spoil(rig, seed, 1, kinds=("flip", "cut", "insert", "drop", "noise"))
         with suppress(SensorError):
             sensor.read_image(sink)
             assert np.array_equal(sink.pixels(), as_sent(rig.sim.module.image, sensor.bits))
+
+
+@pytest.mark.parametrize(("model", "family"), [("r307", ef01), ("module-f", id809), ("gt521", gt521)])
+@pytest.mark.parametrize("method", ["ping", "capture", "read_image"])
+def test_a_driver_that_always_raises_fails_these_tests(monkeypatch, model, family, method):
+    def refuse(*_):
+        raise SensorError(GARBLED)
+
+    monkeypatch.setattr(family.Driver, method, refuse)
+    for from_start in (False, True):
+        with pytest.raises(SensorError):
+            test_damaged_replies.hypothesis.inner_test(model, 0, 0.15, from_start)
+    with pytest.raises(SensorError):
+        test_an_image_damaged_on_the_wire_is_never_delivered.hypothesis.inner_test(model, 0)
 
 
 @pytest.mark.parametrize("model", ONE_OF_EACH_FAMILY)
@@ -113,8 +139,7 @@ def test_an_image_damaged_on_the_wire_is_never_delivered(model, seed):
 def test_an_upload_without_end_is_given_up(rig_of, clock, model, slowness):
     rig = rig_of(model)
     sensor, module = rig.discover(), rig.sim.module
-    rig.sim.press(finger(1, 1))
-    assert sensor.capture()
+    assert_delivers(rig, sensor)
 
     def endless(request):
         module.received += request
