@@ -26,7 +26,10 @@ def demo(prints: Path | None, runtime: str, as_json: bool) -> None:
     site of its own, and deletes it afterwards.
     """
     from host.simulation.demo import cast_from, invented_cast, run_demo
+    from host.simulation.posix import require_terminals
 
+    if runtime == "micropython":
+        require_terminals("--runtime micropython")
     cast = cast_from(prints) if prints else invented_cast()
     with TemporaryDirectory(prefix="ridgelatch-demo-") as folder:
         result = run_demo(Path(folder), cast, runtime, (lambda line: None) if as_json else say)

@@ -15,8 +15,10 @@ from host.cli.output import note, say
 from host.cli.site import start_site
 from host.errors import RidgelatchError
 from host.prints.images import read_image
+from host.simulation.board import SimulatedBoard
 from host.simulation.door import SimulatedDoor, simulated_door
 from host.simulation.fingers import impression
+from host.simulation.posix import require_terminals
 from host.simulation.sensors.models import MODELS
 from host.simulation.sensors.platen import Image
 from host.simulation.sensors.sensor import SimulatedSensor
@@ -48,6 +50,7 @@ def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> 
     This takes the place of `ridgelatch install FILE`; without a FILE the door is called "simulated".
     While it runs, enroll --door, flash, status and log reach it from another terminal.
     """
+    require_terminals("`simulate door`")
     config = read_config(file) if file else parse_config(example(USUAL_NAME), Path())
     if not exists(folder):
         start_site(folder)
@@ -69,7 +72,7 @@ def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> 
             _obey(door)
 
 
-def _obey(door: SimulatedDoor) -> None:
+def _obey(door: SimulatedDoor[SimulatedBoard]) -> None:
     for line in sys.stdin:
         action, _, argument = line.strip().partition(" ")
         if action in ("quit", "exit", "q"):
@@ -82,7 +85,7 @@ def _obey(door: SimulatedDoor) -> None:
         signal.pause()
 
 
-def _act(door: SimulatedDoor, action: str, argument: str) -> None:
+def _act(door: SimulatedDoor[SimulatedBoard], action: str, argument: str) -> None:
     match action:
         case "touch" if argument:
             say(f"Touch by {argument}: {door.touch(_finger(argument), PATIENCE_S).value}.")

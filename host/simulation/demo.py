@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from host.doors.client import DoorClient
 from host.errors import RidgelatchError
 from host.evaluation.folders import find_set
 from host.prints.images import read_image
-from host.sensors.desk import open_desk
-from host.simulation.door import SimulatedDoor, simulated_door
+from host.sensors.desk import Desk
+from host.simulation.door import SimulatedDoor, lockstep_door, simulated_door
 from host.simulation.fingers import impression
+from host.simulation.lockstep.board import UART_ROOM_BYTES
 from host.simulation.sensors.platen import Image
 from host.simulation.sensors.sensor import SimulatedSensor
-from host.simulation.sensors.terminal import serve
+from host.simulation.sensors.virtual import VirtualPort, virtual_time
 from host.site import enrolling
 from host.site.door_config import example, parse_config
 from host.site.fleet import flash_doors, reach
@@ -75,8 +76,11 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
         for member in members:
             _enrol(site, member, say)
         config = parse_config(example("demo"), folder)
-        with simulated_door(site, config, runtime) as door:
-            (report,) = flash_doors(site, site.doors.all())
+        simulation = (
+            lockstep_door(site, config) if runtime == "cpython" else simulated_door(site, config, runtime)
+        )
+        with simulation as door:
+            (report,) = flash_doors(site, site.doors.all(), door.board.port)
             if not report.status:
                 raise RidgelatchError(f"The simulated door was not flashed: {report.problem}")
             threshold = report.status.threshold
@@ -89,7 +93,7 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
                 f" to admit a stranger once in {DEFAULT_ONE_IN:,} touches."
             )
             touches = []
-            with reach(report.door) as client:
+            with reach(report.door, door.board.port) as client:
                 for touch in _visits(_Witness(door, client, site.people.names()), members, strangers):
                     say(f"  {touch.visitor:<12} {_in_words(touch)}")
                     touches.append(touch)
@@ -106,7 +110,9 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
 def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
     """Like an owner, this starts again if the touches do not agree."""
     sensor = SimulatedSensor(pace=0)
-    with serve(sensor) as port, open_desk(port) as desk:
+    with virtual_time() as clock:
+        desk = Desk(VirtualPort(sensor, clock, UART_ROOM_BYTES), "the simulated sensor")
+        desk.sensor.has_minutiae = False  # this door goes by images
 
         def touches() -> Iterator[enrolling.Impression]:
             for number, image in enumerate(member.impressions, 1):
@@ -132,7 +138,7 @@ def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
 class _Witness:
     """Touches the door, watches its strike pin, and reads its log for the reason."""
 
-    def __init__(self, door: SimulatedDoor, client: DoorClient, names: dict[int, str]) -> None:
+    def __init__(self, door: SimulatedDoor[Any], client: DoorClient, names: dict[int, str]) -> None:
         self.door, self.client, self.names = door, client, names
 
     def touch(self, visitor: str, image: Image) -> Touch:

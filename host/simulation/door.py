@@ -1,16 +1,15 @@
 """A whole door of a site, simulated: a board, its sensor, and a visitor who sees only lights and the lock."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from host.errors import RidgelatchError
 from host.simulation.board import SimulatedBoard
+from host.simulation.lockstep.board import LockstepBoard
 from host.simulation.sensors.platen import Image
 from host.simulation.sensors.sensor import SimulatedSensor
-from host.simulation.sensors.terminal import serve
 from host.site import simulated
 from host.site.door_config import DoorConfig
 from host.site.site import Site
@@ -18,10 +17,11 @@ from host.site.site import Site
 ANSWER_TIMEOUT_S = 30
 RED_LIGHT_S = 2  # one that stays on longer is a lockout
 PRESS_S = 0.3
-POLL_S = 0.02
 
 # Lights that the configuration leaves out go on pins that no board has.
 SPARE_PINS = {"red_pin": 100, "buzzer_pin": 101}
+
+_Board = TypeVar("_Board", SimulatedBoard, LockstepBoard)
 
 
 class Answer(Enum):
@@ -33,9 +33,9 @@ class Answer(Enum):
     NOTHING = "nothing happens"
 
 
-class SimulatedDoor:
-    def __init__(self, board: SimulatedBoard, sensor: SimulatedSensor) -> None:
-        self.board = board
+class SimulatedDoor(Generic[_Board]):
+    def __init__(self, board: _Board, sensor: SimulatedSensor) -> None:
+        self.board: _Board = board
         self.sensor = sensor
 
     def touch(self, image: Image, patience_s: float = ANSWER_TIMEOUT_S) -> Answer:
@@ -46,13 +46,13 @@ class SimulatedDoor:
         board.wait_for(buzzer, 0, RED_LIGHT_S)
         captures = self.sensor.platen.captures
         self.sensor.queue([image])
-        _until(lambda: self.sensor.platen.captures > captures, patience_s)
+        board.wait_until(lambda: self.sensor.platen.captures > captures, patience_s)
         seen = len(board.history)
 
         def signals() -> set[int]:
             return {pin for pin, level in board.history[seen:] if level} & {red, buzzer}
 
-        _until(signals, patience_s)
+        board.wait_until(signals, patience_s)
         board.sync()
         self.sensor.lift()
         if red in signals():
@@ -69,7 +69,7 @@ class SimulatedDoor:
             raise RidgelatchError(f"This door has no {part} switch: add one to its file.")
         self.board.drive(settings[f"{part}_pin"], is_active == settings[f"{part}_active_high"])
         self.board.sync()
-        time.sleep(PRESS_S)
+        self.board.wait_until(lambda: False, PRESS_S)
 
 
 @contextmanager
@@ -79,14 +79,15 @@ def simulated_door(
     runtime: str = "cpython",
     sensor: SimulatedSensor | None = None,
     on_strike: Callable[[bool], None] = lambda unlocked: None,
-) -> Iterator[SimulatedDoor]:
+) -> Iterator[SimulatedDoor[SimulatedBoard]]:
     """Takes the place of `install`: the site gains the door, and other commands reach it while it runs."""
+    from host.simulation.sensors.terminal import serve  # Windows cannot import it
+
     if config.settings["network"] and runtime != "micropython":
         raise RidgelatchError("A door with [network] is simulated with --runtime micropython: add that.")
     sensor = sensor or SimulatedSensor(pace=0)
     with simulated.claim(site.folder, config.name) as announce, serve(sensor) as sensor_port:
-        settings: dict[str, Any] = config.settings | {"key": _enlist(site, config).hex()}
-        settings |= {part: pin for part, pin in SPARE_PINS.items() if settings[part] is None}
+        settings = _enlist(site, config)
 
         def on_change(pin: int, level: int) -> None:
             if pin == settings["strike_pin"]:
@@ -104,8 +105,17 @@ def simulated_door(
             yield SimulatedDoor(board, sensor)
 
 
-def _enlist(site: Site, config: DoorConfig) -> bytes:
-    """The door's key."""
+@contextmanager
+def lockstep_door(site: Site, config: DoorConfig) -> Iterator[SimulatedDoor[LockstepBoard]]:
+    """Only this process reaches it, at `board.port`, and it keeps nothing. It runs on any system."""
+    sensor = SimulatedSensor(pace=0)
+    board = LockstepBoard(_enlist(site, config), sensor)
+    with board.plugged_in():
+        yield SimulatedDoor(board, sensor)
+
+
+def _enlist(site: Site, config: DoorConfig) -> dict[str, Any]:
+    """The board's settings."""
     with site.change():
         door = site.doors.configured_as(config.name)
         if door and not door.simulated:
@@ -113,11 +123,6 @@ def _enlist(site: Site, config: DoorConfig) -> bytes:
                 f'"{door.name}" is a real door of this site: use another name or another --site.'
             )
         door = door or site.doors.register(config.settings, None, simulated=True)
-        site.doors.installed(door, config.settings, None)
-    return door.key
-
-
-def _until(condition: Callable[[], object], timeout_s: float) -> None:
-    deadline = time.monotonic() + timeout_s
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(POLL_S)
+        site.doors.installed(door, config.settings, None, config.text)
+    lights = {part: pin for part, pin in SPARE_PINS.items() if config.settings[part] is None}
+    return config.settings | lights | {"key": door.key.hex()}

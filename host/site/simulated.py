@@ -30,7 +30,8 @@ def claim(site: Path, door: str) -> Iterator[Callable[[str], object]]:
 
 
 def running_port(site: Path, door: str) -> str | None:
-    with suppress(FileNotFoundError), _port_file(site, door).open("rb") as file:
+    # Windows has no fcntl, but may have a site that was copied with this file in it.
+    with suppress(FileNotFoundError, ModuleNotFoundError), _port_file(site, door).open("rb") as file:
         if not _lock(file, shared=True):
             return file.read().decode() or None
     return None
