@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,10 +13,10 @@ import mpy_cross
 from platformdirs import user_cache_path
 
 from host.errors import RidgelatchError
-from host.firmware import joining, source
+from host.firmware import interning, joining, source
 
-# mpy-cross's names for the processors of the Pico and Pico W, the Pico 2, and the ESP32.
-ARCHITECTURES = ("armv6m", "armv7emsp", "xtensawin")
+# mpy-cross's names for the processors of the Pico and Pico W, and the Pico 2.
+ARCHITECTURES = ("armv6m", "armv7emsp")
 
 # Level 3 drops assertions and the line numbers of tracebacks, which would cost heap.
 OPTIMISATION = "-O3"
@@ -23,21 +24,26 @@ OPTIMISATION = "-O3"
 
 def compiled(architecture: str = "armv6m") -> dict[str, bytes]:
     """The whole firmware, as .mpy contents by relative path."""
-    modules = joining.join(source.modules())
+    modules = _shipped()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         contents = pool.map(lambda name: compile_module(name, modules[name], architecture), modules)
         return {name.removesuffix(".py") + ".mpy": code for name, code in zip(modules, contents, strict=True)}
+
+
+@cache
+def _shipped() -> dict[str, str]:
+    return interning.share_parameter_names(joining.join(source.modules()))
 
 
 def compile_module(name: str, text: str, architecture: str) -> bytes:
     """One folded module. Results are cached by content."""
     options = [f"-march={architecture}", OPTIMISATION, "-s", Path(name).name]
     digest = hashlib.sha256(repr((version("mpy-cross"), options, text)).encode()).hexdigest()
-    cache = user_cache_path("ridgelatch") / "mpy"
-    cached = cache / f"{digest}.mpy"
+    folder = user_cache_path("ridgelatch") / "mpy"
+    cached = folder / f"{digest}.mpy"
     if not cached.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
             Path(scratch, "in.py").write_text(text, encoding="utf-8")
             compiler = mpy_cross.run(*options, "-o", "out.mpy", "in.py", cwd=scratch, stderr=subprocess.PIPE)
             _, complaint = compiler.communicate()

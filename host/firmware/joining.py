@@ -1,6 +1,10 @@
 """Join firmware modules that are always loaded together, since each costs about 300 bytes of heap."""
 
 import ast
+import builtins
+from collections.abc import Iterator
+
+from host.firmware.bindings import BuildError, bound_by, used_by
 
 # Each root takes in its package's modules that it imports at its top, unless an earlier root has them.
 ROOTS = (
@@ -25,7 +29,7 @@ def join(modules: dict[str, str]) -> dict[str, str]:
             for node in trees[part].body
             if not (isinstance(node, ast.ImportFrom) and node.module in parts)
         ]
-        _refuse_clashes(root, body)
+        _refuse_clashes(root, {part: trees[part] for part in parts})
         trees |= {part: ast.parse(f"from {root} import *") for part in parts}
         trees[root] = ast.Module(body, [])
     for tree in trees.values():
@@ -47,16 +51,35 @@ def _gather(
         parts.append(name)
 
 
-def _refuse_clashes(root: str, body: list[ast.stmt]) -> None:
-    meanings: dict[str, object] = {}
-    for node in body:
-        match node:
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Assign([ast.Name(name)]):
-                bound: dict[str, object] = {name: node}
-            case ast.ImportFrom(module=module, names=names):
-                bound = {each.asname or each.name: (module, each.name) for each in names}
-            case _:
-                continue
-        for name, meaning in bound.items():
-            if meanings.setdefault(name, meaning) != meaning:
-                raise ValueError(f"two modules that are joined into {root} both define {name}; rename one")
+def _refuse_clashes(root: str, parts: dict[str, ast.Module]) -> None:
+    """The parts will share one namespace, so a global name must mean the same in all of them."""
+    bound = {part: list(_globals(part, tree)) for part, tree in parts.items()}
+    meanings: dict[str, set[tuple[str | None, str]]] = {}
+    for part, pairs in bound.items():
+        for name, (home, original) in pairs:
+            own = {meaning for other, meaning in pairs if other == name}
+            if home != part and home in parts and len(own) == 1:
+                if original != name:
+                    raise BuildError(f"{part} is joined to {home}; import {original} without `as`")
+            elif meanings.setdefault(name, own) != own:
+                raise BuildError(f"two modules that are joined into {root} both define {name}; rename one")
+    for name in meanings.keys() & vars(builtins):
+        for part, tree in parts.items():
+            if name not in dict(bound[part]) and name in used_by(ast.walk(tree)):
+                raise BuildError(f"joining {root} would hide the built-in {name} from {part}; rename it")
+
+
+def _globals(part: str, node: ast.AST) -> Iterator[tuple[str, tuple[str | None, str]]]:
+    """Each global name that a module binds, with the module and name that it stands for."""
+    match node:
+        case ast.ImportFrom(module, names):
+            yield from ((each.asname or each.name, (module, each.name)) for each in names)
+        case ast.Import(names):
+            yield from ((name, (None, each.name)) for each in names for name in bound_by([each]))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Lambda() | ast.comprehension():
+            declared = [each for each in ast.walk(node) if isinstance(each, ast.Global)]
+            yield from ((name, (part, name)) for name in bound_by([node, *declared]))
+        case _:
+            yield from ((name, (part, name)) for name in bound_by([node]))
+            for child in ast.iter_child_nodes(node):
+                yield from _globals(part, child)

@@ -5,13 +5,12 @@ import hashlib
 import importlib.util
 import os
 import sys
-from functools import cache
-from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 from platformdirs import user_cache_path
 
 from host.firmware import source
+from host.firmware.bindings import BuildError
 
 KERNEL_SOURCES = ("device/buffers.py", "device/geometry.py", "device/extraction/", "device/matching/")
 PRELUDE = """
@@ -34,32 +33,38 @@ class _ViperSemantics(ast.NodeTransformer):
 
 def compile_kernels(*modules: ModuleType) -> None:
     """From now on, these modules call compiled kernels in place of the interpreted ones."""
-    kernels = {name: value for name, value in vars(_kernels()).items() if hasattr(value, "py_func")}
+    text, homes = one_file(source.folded(KERNEL_SOURCES))
+    compiled = _load(text)
     for module in modules:
-        vars(module).update({name: kernels[name] for name in vars(module) if name in kernels})
+        for name, value in vars(module).items():
+            if isinstance(value, FunctionType) and homes.get(value.__name__) == value.__module__:
+                setattr(module, name, getattr(compiled, value.__name__))
 
 
-@cache
-def _kernels() -> ModuleType:
-    """All kernels in one file, since numba caches machine code only for source on disk."""
+def one_file(modules: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """The kernels of these folded modules as source for numba, and the module that each came from."""
     parts = [PRELUDE]
-    for text in source.modules(KERNEL_SOURCES).values():
+    homes: dict[str, str] = {}
+    for path, text in modules.items():
         for node in ast.parse(text).body:
             match node:
-                case ast.FunctionDef(decorator_list=[ast.Attribute(attr="viper")]):
+                case ast.FunctionDef(name, decorator_list=[ast.Attribute(attr="viper")]):
+                    if name in homes:
+                        raise BuildError(f"{homes[name]} and {path} both define {name}; rename one")
+                    homes[name] = path.removesuffix(".py").replace("/", ".")
                     node.decorator_list = [ast.Name("kernel")]
                     parts.append(ast.unparse(_ViperSemantics().visit(node)))
-    text = "\n\n".join(parts)
+    return "\n\n".join(parts), homes
+
+
+def _load(text: str) -> ModuleType:
+    """By way of a file, since numba caches machine code only for source on disk."""
     name = f"kernels_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
     path = user_cache_path("ridgelatch", ensure_exists=True) / f"{name}.py"
     if not path.exists():
         draft = path.with_suffix(f".{os.getpid()}")
         draft.write_text(text, encoding="utf-8")
         draft.replace(path)
-    return _load(name, path)
-
-
-def _load(name: str, path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
