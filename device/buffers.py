@@ -11,13 +11,13 @@ class Arena:
     """Hands out arrays from one block. Extraction and matching never overlap, so they share a block."""
 
     def __init__(self, memory: bytearray) -> None:
-        self._free = memoryview(memory)
+        self.free = memoryview(memory)
 
     def bytes(self, count: int) -> memoryview:
-        taken = self._free[:count]
+        taken = self.free[:count]
         if len(taken) < count:
             raise MemoryError
-        self._free = self._free[count + 3 & ~3 :]  # a Pico faults on a word that is not aligned
+        self.free = self.free[(count + 3) & ~3 :]  # a Pico faults on a word that is not aligned
         return taken
 
     def halfwords(self, count: int) -> memoryview:
@@ -30,10 +30,6 @@ class Arena:
 def _cast(view: memoryview, code: Literal["H", "i"]) -> memoryview:
     # MicroPython has no cast: there, only a kernel sees such a view as more than bytes.
     return view if sys.implementation.name == "micropython" else view.cast(code)
-
-
-def halfwords(count: int) -> ptr16:
-    return array("H", range(count))
 
 
 def words(count: int) -> ptr32:

@@ -1,6 +1,7 @@
 """Integer trigonometry. An angle is a byte: 256 to a turn, from +x towards +y, with y pointing down."""
 
 from array import array
+from collections.abc import Iterable
 
 from sensor_drivers.viper import const, micropython, ptr16
 
@@ -13,18 +14,26 @@ ANGLES_PER_RADIAN = const(41)
 # Viper loads are unsigned, so a signed value is stored with this added.
 BIAS = const(32768)
 SINE_BITS = const(10)
-SINE_HALF = const(1 << SINE_BITS - 1)
+SINE_HALF = const(1 << (SINE_BITS - 1))
 COSINE = const(QUARTER_TURN)  # offset of the cosines in SINES
 
 
+def from_degrees(degrees: float) -> int:
+    return round(degrees * TURN / 360)
+
+
+def biased(values: Iterable[int]) -> ptr16:
+    return array("H", [BIAS + value for value in values])
+
+
 def _sine(angle: int) -> int:
-    # Bhaskara's approximation, in integers so that every runtime builds the same table.
+    # Bhaskara's approximation, in integers so that every computer builds the same table.
     arch = angle % HALF_TURN * (HALF_TURN - angle % HALF_TURN)
-    value = (16 * arch << SINE_BITS) // (5 * HALF_TURN * HALF_TURN - 4 * arch)
+    value = ((16 * arch) << SINE_BITS) // (5 * HALF_TURN * HALF_TURN - 4 * arch)
     return -value if angle & HALF_TURN else value
 
 
-SINES = array("H", (BIAS + _sine(angle) for angle in range(TURN + COSINE)))
+SINES = const(biased(_sine(angle) for angle in range(TURN + COSINE)))
 
 
 @micropython.viper
@@ -40,9 +49,9 @@ def to_polar(vectors: ptr16, count: int) -> int:
         angle = 0
         if longer:
             # Polynomials in the slope, in 256ths, for atan(slope) and sqrt(1 + slope^2).
-            slope = (wide + tall - longer << 8) // longer
-            angle = slope * (11034 - 11 * slope) + 32768 >> 16
-            longer += longer * (slope * slope * (133 - (slope * 27 >> 8)) >> 12) + 2048 >> 12
+            slope = ((wide + tall - longer) << 8) // longer
+            angle = (slope * (11034 - 11 * slope) + 32768) >> 16
+            longer += (longer * ((slope * slope * (133 - ((slope * 27) >> 8))) >> 12) + 2048) >> 12
         if tall > wide:
             angle = QUARTER_TURN - angle
         if x < 0:

@@ -4,14 +4,20 @@ from collections.abc import Callable
 
 from device.buffers import Arena, words
 from device.extraction.extractor import Extractor
-from device.extraction.verdict import BLANK, USABLE
 from device.matching.matcher import Matcher
-from device.matching.template import TEMPLATE_BYTES, VERDICT_AT, is_sound, seal
+from device.matching.template import TEMPLATE_BYTES, USABLE, VERDICT_AT, is_sound, seal
+from device.parameters import SHORT_LIST
 from sensor_drivers.viper import const, ptr16
 
-WORKING_BYTES = const(33_188)  # what extraction takes; matching takes less
 
-SHORT_LIST = const(10)
+def _taken_by(user: Callable[[Arena, bytearray], object]) -> int:
+    plenty = bytearray(1 << 17)
+    arena = Arena(plenty)
+    user(arena, bytearray(TEMPLATE_BYTES))
+    return len(plenty) - len(arena.free)
+
+
+WORKING_BYTES = const(max(_taken_by(Extractor), _taken_by(Matcher)))
 
 
 class Recognizer:
@@ -21,15 +27,11 @@ class Recognizer:
         memory = bytearray(WORKING_BYTES)
         self.spare = memoryview(memory)  # see device.spare
         self.probe = bytearray(TEMPLATE_BYTES)
-        self.probe[VERDICT_AT] = BLANK
         self.extractor = Extractor(Arena(memory), self.probe)
-        matching = Arena(memory)
-        self.matcher = Matcher(matching, self.probe)
-        self._reference = matching.bytes(TEMPLATE_BYTES)
+        self.matcher = Matcher(Arena(memory), self.probe)
         self.begin_image = self.extractor.begin
         self.feed = self.extractor.feed
-        self.best_score = 0
-        self.listed = 0
+        self.best_score = self.listed = 0
         self.short_list = words(SHORT_LIST + 1)
         self.scores = words(SHORT_LIST + 1)
 
@@ -56,10 +58,11 @@ class Recognizer:
         idle()
         self.matcher.prepare()
         self._draw_short_list(count, read, idle)
+        reference = self.matcher.reference
         for place in range(self.listed):
             idle()
-            read(self.short_list[place], self._reference)
-            score = self.matcher.score(self._reference) if is_sound(self._reference) else 0
+            read(self.short_list[place], reference)
+            score = self.matcher.score(reference) if is_sound(reference) else 0
             self.scores[place] = score
             if score > self.best_score:
                 self.best_score = score
@@ -69,12 +72,13 @@ class Recognizer:
     def _draw_short_list(
         self, count: int, read: Callable[[int, memoryview], object], idle: Callable[[], object]
     ) -> None:
+        """Keep the most promising in order, by insertion. The lists' extra place takes what drops out."""
         short_list = self.short_list
         promises = self.scores
         for index in range(count):
             idle()
-            read(index, self._reference)
-            promise = self.matcher.promise(self._reference)
+            read(index, self.matcher.reference)
+            promise = self.matcher.promise(self.matcher.reference)
             if promise >= 0:
                 place = self.listed
                 while place and promises[place - 1] < promise:

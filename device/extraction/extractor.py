@@ -1,4 +1,4 @@
-"""Runs the extraction stages over an image as its bytes arrive."""
+"""Extraction in outline: level, orient, filter, then read minutiae and the field, as the rows arrive."""
 
 from device.buffers import Arena, fill_bytes, fill_halfwords, fill_words
 from device.extraction.field import SUMS_HALFWORDS, add_to_field, store_field
@@ -12,13 +12,20 @@ from device.extraction.grid import (
     NODE_RING_MASK,
     NODE_ROW,
     PIXEL_BYTES,
+    SCALE_BITS,
 )
-from device.extraction.levelling import TALLY_WORDS, blank_beyond, level_band, smooth_row, tally_band
-from device.extraction.minutiae import MAX_FOUND, SURROUND_NODES, discount_breaks, find_minutiae
+from device.extraction.levelling import (
+    TALLY_WORDS,
+    blank_beyond,
+    level_band,
+    smooth_row,
+    take_pixels,
+    tally_band,
+)
+from device.extraction.minutiae import SURROUND_NODES, discount_breaks, find_minutiae
 from device.extraction.orientation import (
     GRADIENT_WORDS,
     NO_GRADIENT,
-    REACH_NODES,
     WINDOW_NODES,
     orient_band,
     square_gradients,
@@ -31,18 +38,30 @@ from device.extraction.phase import (
     measure_slips,
     measure_waves,
 )
-from device.extraction.verdict import BLANK, PARTIAL, SMUDGED, USABLE
 from device.geometry import SINES
 from device.matching.template import (
+    BLANK,
     DPI,
     FROM_IMAGE,
-    IMPRESSIONS_AT,
-    ORIGIN_AT,
+    MINUTIAE_AT,
+    PARTIAL,
     POINT,
     SIDE_PX,
+    SMUDGED,
     TEMPLATE_BYTES,
+    USABLE,
     VERDICT_AT,
+    label,
     pack_best,
+)
+from device.parameters import (
+    MAX_FOUND_MINUTIAE,
+    MIN_CELLS,
+    MIN_MINUTIAE,
+    REACH_NODES,
+    SLIVER_CELLS,
+    SLIVER_MINUTIAE,
+    SPECKLE_MINUTIAE_PER_CELL,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
@@ -55,46 +74,22 @@ MIN_SIDE_PX = const(32)
 MIN_DPI = const(400)
 MAX_DPI = const(512)
 
-MIN_CELLS = const(6)  # fewer clear cells are no finger
-SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear cell
-# With fewer minutiae, or a sliver with few, not even the owner could reach a door's threshold.
-MIN_MINUTIAE = const(6)
-SLIVER_MINUTIAE = const(13)
-SLIVER_CELLS = const(50)
-
-
-@micropython.viper
-def take_pixels(data: ptr8, row: ptr8, at: int, end: int, x: int, bits: int) -> int:
-    """Copy data[at:end] into the row at `x`, as 8-bit pixels."""
-    if bits == 8:
-        while at < end:
-            row[x] = data[at]
-            x += 1
-            at += 1
-    while at < end:
-        pair = data[at]
-        row[x] = (pair >> 4) * 17
-        row[x + 1] = (pair & 15) * 17
-        x += 2
-        at += 1
-    return x
-
 
 @micropython.viper
 def clean_band(pixels: ptr8, tallies: ptr32, gradients: ptr32, band: int, bands: int, columns: int) -> int:
     """The stages that work on pixels, once `band` has been blurred."""
     if band < bands:
         tally_band(pixels, tallies, band, columns)
-    band -= LEVEL_LAG
+    ready = band - LEVEL_LAG
     width = columns << NODE_BITS
-    if band >= bands:
-        blank_beyond(pixels, band, 0, width)
-        slot = band % WINDOW_NODES * MAX_COLUMNS
+    if ready >= bands:  # below the image, where the filters still reach
+        blank_beyond(pixels, ready, 0, width)
+        slot = ready % WINDOW_NODES * MAX_COLUMNS
         fill_words(gradients, slot, slot + columns, NO_GRADIENT)
-    elif band >= 0:
-        level_band(pixels, tallies, band, bands, columns)
-        blank_beyond(pixels, band, width, width)
-        square_gradients(pixels, gradients, band, columns)
+    elif ready >= 0:
+        level_band(pixels, tallies, ready, bands, columns)
+        blank_beyond(pixels, ready, width, width)
+        square_gradients(pixels, gradients, ready, columns)
     return 0
 
 
@@ -117,7 +112,7 @@ def read_band(
     filter_band(pixels, nodes, tuning, vectors, profile, sines, band, columns)
     measure_slips(nodes, tuning, sines, row, 1, columns - 1)
     if band:
-        above = (band - 1 & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
+        above = ((band - 1) & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
         measure_slips(nodes, tuning, sines, above, row - above, columns)
         measure_waves(nodes, tuning, vectors, sines, above, columns - 1)
         add_to_field(nodes, sums, vectors, above, band - 1, columns - 1)
@@ -131,15 +126,18 @@ class Extractor:
         self.template = template
         self.pixels = arena.bytes(PIXEL_BYTES)
         self.nodes = arena.bytes(NODE_BYTES)
-        self._row = arena.bytes(SIDE_PX)
-        self._above = arena.words(SIDE_PX)
+        # Past its header the template lies idle until the last row is in, so the blur works there.
+        idle = Arena(template)
+        idle.bytes(MINUTIAE_AT)
+        self._row = idle.bytes(SIDE_PX)
+        self._above = idle.words(SIDE_PX)
         self._tallies = arena.words(TALLY_WORDS)
         self._gradients = arena.words(GRADIENT_WORDS)
         self._tuning = arena.halfwords(MAX_COLUMNS)
         self._vectors = arena.halfwords(2 * MAX_COLUMNS)
         self._profile = arena.halfwords(2 * ACROSS_TAPS + 1)
         self._sums = arena.halfwords(SUMS_HALFWORDS)
-        self._found = arena.halfwords(MAX_FOUND * POINT)
+        self._found = arena.halfwords(MAX_FOUND_MINUTIAE * POINT)
         self.begin(SIDE_PX, SIDE_PX, 8, DPI)
 
     def begin(self, width: int, height: int, bits: int, dpi: int) -> None:
@@ -151,11 +149,11 @@ class Extractor:
         self._width = width
         self._height = height
         self._bits = bits
-        self._scale = (DPI << 10) // dpi
+        self._scale = (DPI << SCALE_BITS) // dpi
         self._x = self._y = self._count = 0
         fill_bytes(self.pixels, 0, PIXEL_BYTES, LEVEL)
         fill_bytes(self.nodes, 0, NODE_BYTES, 0)
-        fill_bytes(self.template, 0, TEMPLATE_BYTES, 0)
+        fill_bytes(self.template, 0, MINUTIAE_AT, 0)
         fill_words(self._gradients, 0, GRADIENT_WORDS, NO_GRADIENT)
         fill_halfwords(self._tuning, 0, MAX_COLUMNS, USUAL_WAVE << TUNING_BITS)
         fill_halfwords(self._sums, 0, SUMS_HALFWORDS, 0)
@@ -171,7 +169,7 @@ class Extractor:
             at = end
             if self._x == width:
                 y = self._y
-                if y >> NODE_BITS < self._height >> NODE_BITS:
+                if (y >> NODE_BITS) < (self._height >> NODE_BITS):  # a last, partial band is dropped
                     smooth_row(self._row, self._above, self.pixels, y, width)
                     if y % NODE_PX == NODE_PX - 1:
                         self.advance(y >> NODE_BITS)
@@ -203,25 +201,24 @@ class Extractor:
 
     def finish(self) -> int:
         """Complete the template but for its centres and checksum, and return the verdict."""
+        template = self.template
+        fill_bytes(template, MINUTIAE_AT, TEMPLATE_BYTES, 0)
         if self._y < self._height:
             return BLANK
         bands = self._height >> NODE_BITS
         # The last squares have no ridges below them, and so no minutiae.
         for band in range(bands, bands + FILTER_LAG):
             self.advance(band)
-        template = self.template
-        found = min(self._count, MAX_FOUND)
-        discount_breaks(self._found, found, self._scale)
-        minutiae = pack_best(self._found, template, found)
+        held = min(self._count, MAX_FOUND_MINUTIAE)
+        discount_breaks(self._found, held, self._scale)
+        kept = pack_best(self._found, template, held)
         clear_cells = store_field(self._sums, template, self._scale)
-        verdict = USABLE
-        if clear_cells < MIN_CELLS or self._count > SPECKLE_MINUTIAE_PER_CELL * clear_cells:
-            verdict = BLANK
-        elif self._count > MAX_FOUND:
-            verdict = SMUDGED
-        elif minutiae < (SLIVER_MINUTIAE if clear_cells < SLIVER_CELLS else MIN_MINUTIAE):
-            verdict = PARTIAL
-        template[ORIGIN_AT] = FROM_IMAGE
-        template[IMPRESSIONS_AT] = 1
-        template[VERDICT_AT] = verdict
-        return verdict
+        return label(template, FROM_IMAGE, _verdict(self._count, kept, clear_cells))
+
+
+def _verdict(found: int, kept: int, clear_cells: int) -> int:
+    if clear_cells < MIN_CELLS or found > SPECKLE_MINUTIAE_PER_CELL * clear_cells:
+        return BLANK
+    if found > MAX_FOUND_MINUTIAE:
+        return SMUDGED
+    return PARTIAL if kept < (SLIVER_MINUTIAE if clear_cells < SLIVER_CELLS else MIN_MINUTIAE) else USABLE

@@ -11,6 +11,14 @@ NODE_BITS = const(2)
 NODE_PX = const(1 << NODE_BITS)
 MAX_COLUMNS = const(SIDE_PX // NODE_PX)
 
+SCALE_BITS = const(10)  # fraction bits of the enlargement to 500 dpi
+SCALE_ONE = const(1 << SCALE_BITS)
+
+# Two sums can share a word, so that one addition or multiplication serves both.
+HALF_BITS = const(16)
+LOW_HALF = const((1 << HALF_BITS) - 1)
+BOTH_HALVES = const((1 << HALF_BITS) + 1)
+
 # Pixel (x, y) lives at (y * STRIDE + x) & PIXEL_MASK. The margin between rows is level, so that a filter
 # may overhang the image.
 MARGIN_PX = const(16)
@@ -25,6 +33,7 @@ NODE_MARGIN = const(3)
 NODE_ROW = const(MAX_COLUMNS + 2 * NODE_MARGIN)
 PLANE = const(NODE_ROW * (NODE_RING_MASK + 1))
 AMPLITUDE = const(0)  # about 150 on clean ridges
+MAX_AMPLITUDE = const(255)
 NORMAL = const(PLANE)  # across the ridges, under half a turn
 PHASE = const(2 * PLANE)  # 0 on a ridge, rising along the normal
 SLIP_RIGHT = const(3 * PLANE)  # HALF_TURN + the phase gained on even ridges, towards the next node

@@ -1,16 +1,49 @@
 """From raw rows to ridges of even brightness and contrast."""
 
-from device.extraction.grid import LEVEL, MARGIN_PX, MAX_COLUMNS, NODE_BITS, NODE_PX, PIXEL_MASK, STRIDE
+from device.extraction.grid import (
+    HALF_BITS,
+    LEVEL,
+    LOW_HALF,
+    MARGIN_PX,
+    MAX_COLUMNS,
+    NODE_BITS,
+    NODE_PX,
+    PIXEL_MASK,
+    STRIDE,
+)
+from device.parameters import CLIP, DEVIATION, NOISE_FLOOR
 from sensor_drivers.viper import const, micropython, ptr8, ptr32
 
 TALLY_BANDS = const(3)
 TALLY_ROW = const(2 * MAX_COLUMNS)  # for each node, the sum of its pixels and of their squares
 TALLY_WORDS = const(TALLY_ROW * TALLY_BANDS)
-WINDOW_PIXELS = const(9 * NODE_PX * NODE_PX)
+WINDOW_PIXELS = const((TALLY_BANDS * NODE_PX) ** 2)
+ROOT_FIRST_BIT = const(1 << 14)  # the highest that WINDOW_PIXELS times a deviation can have
+ROOT_IGNORED_BIT = const(1 << 5)  # from here down, bits are worth under a quarter of a grey level
+GAIN_BITS = const(8)
+BLUR_BITS = const(4)  # its weights sum to 16
+TOP_EDGE = const((2 << HALF_BITS) | 1)  # makes a history in which the first row repeats upwards
 
-NOISE_FLOOR = const(2)  # grey levels; keeps a flat area from being amplified
-DEVIATION = const(70)  # what one standard deviation becomes
-CLIP = const(112)  # a black edge or a speck may weigh no more than a ridge
+NIBBLE_BITS = const(4)
+NIBBLE_MASK = const(15)
+NIBBLE_TO_BYTE = const(255 // NIBBLE_MASK)
+
+
+@micropython.viper
+def take_pixels(data: ptr8, row: ptr8, at: int, end: int, x: int, bits: int) -> int:
+    """Copy data[at:end] into the row at `x`, as 8-bit pixels."""
+    if bits == 8:
+        while at < end:
+            row[x] = data[at]
+            x += 1
+            at += 1
+    while at < end:
+        pair = data[at]
+        row[x] = (pair >> NIBBLE_BITS) * NIBBLE_TO_BYTE
+        row[x + 1] = (pair & NIBBLE_MASK) * NIBBLE_TO_BYTE
+        x += 2
+        at += 1
+    return x
 
 
 @micropython.viper
@@ -27,10 +60,10 @@ def smooth_row(row: ptr8, above: ptr32, pixels: ptr8, y: int, width: int) -> int
         left = value
         left_pair = pair
         # One word a column: the last row's sum in the low half, the last two rows' in the high half.
-        history = above[x] if y else across * 0x20001
-        pair = (history & 0xFFFF) + across
-        above[x] = pair << 16 | across
-        pixels[at + x & PIXEL_MASK] = (history >> 16) + pair >> 4
+        history = above[x] if y else across * TOP_EDGE
+        down = (history & LOW_HALF) + across
+        above[x] = (down << HALF_BITS) | across
+        pixels[(at + x) & PIXEL_MASK] = ((history >> HALF_BITS) + down) >> BLUR_BITS
         x += 1
     return 0
 
@@ -39,7 +72,7 @@ def smooth_row(row: ptr8, above: ptr32, pixels: ptr8, y: int, width: int) -> int
 def tally_band(pixels: ptr8, tallies: ptr32, band: int, columns: int) -> int:
     slot = band % TALLY_BANDS * TALLY_ROW
     for column in range(columns):
-        corner = band * STRIDE + column << NODE_BITS
+        corner = (band * STRIDE + column) << NODE_BITS
         total = 0
         squares = 0
         row = corner
@@ -69,7 +102,7 @@ def level_band(pixels: ptr8, tallies: ptr32, band: int, bands: int, columns: int
     for column in range(columns):
         right = 2 * (column + 1 if column + 1 < columns else column)
         right_total = tallies[above + right] + tallies[here + right] + tallies[below + right]
-        right += 1
+        right += 1  # on to its squares
         right_squares = tallies[above + right] + tallies[here + right] + tallies[below + right]
         window = left_total + total + right_total
         mean = window // WINDOW_PIXELS
@@ -80,20 +113,20 @@ def level_band(pixels: ptr8, tallies: ptr32, band: int, bands: int, columns: int
         squares = right_squares
 
         deviation = 0  # times WINDOW_PIXELS: the square root, a bit at a time
-        bit = 1 << 14
-        while bit > 32:
+        bit = ROOT_FIRST_BIT
+        while bit > ROOT_IGNORED_BIT:
             if (deviation + bit) * (deviation + bit) <= variance:
                 deviation += bit
             bit >>= 1
-        gain = (DEVIATION * WINDOW_PIXELS << 8) // (deviation + NOISE_FLOOR * WINDOW_PIXELS)
+        gain = ((DEVIATION * WINDOW_PIXELS) << GAIN_BITS) // (deviation + NOISE_FLOOR * WINDOW_PIXELS)
 
-        corner = band * STRIDE + column << NODE_BITS
+        corner = (band * STRIDE + column) << NODE_BITS
         row = corner
         while row < corner + NODE_PX * STRIDE:
             at = row & PIXEL_MASK
             end = at + NODE_PX
             while at < end:
-                value = (mean - pixels[at]) * gain >> 8
+                value = ((mean - pixels[at]) * gain) >> GAIN_BITS
                 if value > CLIP:
                     value = CLIP
                 elif value < -CLIP:
@@ -107,7 +140,7 @@ def level_band(pixels: ptr8, tallies: ptr32, band: int, bands: int, columns: int
 @micropython.viper
 def blank_beyond(pixels: ptr8, band: int, image_px: int, width: int) -> int:
     """Level the margins beside a band: all of its rows from `image_px` on, as far as a filter reaches."""
-    for y in range(band << NODE_BITS, band + 1 << NODE_BITS):
+    for y in range(band << NODE_BITS, (band + 1) << NODE_BITS):
         for at in range(y * STRIDE - MARGIN_PX, y * STRIDE):
             pixels[at & PIXEL_MASK] = LEVEL
         for at in range(y * STRIDE + image_px, y * STRIDE + width + MARGIN_PX):

@@ -1,6 +1,9 @@
 """Which way the ridges run: squared gradients, averaged over about 20 px."""
 
 from device.extraction.grid import (
+    BOTH_HALVES,
+    HALF_BITS,
+    LOW_HALF,
     MAX_COLUMNS,
     NODE_BITS,
     NODE_MARGIN,
@@ -11,19 +14,20 @@ from device.extraction.grid import (
     STRIDE,
 )
 from device.geometry import BIAS, to_polar
+from device.parameters import REACH_NODES
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-REACH_NODES = const(5)  # of a triangular window
 WINDOW_NODES = const(2 * REACH_NODES + 1)
 WINDOW_WEIGHT = const((REACH_NODES + 1) * (REACH_NODES + 1))
 
 # A squared gradient's two parts share a word, so that one multiplication weighs both.
 PART_BIAS = const(400)
-NO_GRADIENT = const(PART_BIAS << 16 | PART_BIAS)
+NO_GRADIENT = const(PART_BIAS * BOTH_HALVES)
 GRADIENT_BITS = const(9)  # scales four squared gradients to within PART_BIAS
 SHRINK_BITS = const(5)  # keeps the parts apart between the two passes
-SHRUNK_MASK = const(0x3FF03FF)
-SMOOTHED_BIAS = const((PART_BIAS * WINDOW_WEIGHT >> SHRINK_BITS) * WINDOW_WEIGHT)
+SHRUNK_MASK = const(((1 << 10) - 1) * BOTH_HALVES)  # drops what the high part shifts into the low
+SMOOTHED_BIAS = const(((PART_BIAS * WINDOW_WEIGHT) >> SHRINK_BITS) * WINDOW_WEIGHT)
+REBIAS = const(BIAS - SMOOTHED_BIAS + WINDOW_WEIGHT)  # the last makes up for the shifts' rounding down
 
 GRADIENT_RING = const(WINDOW_NODES * MAX_COLUMNS)
 COLUMN_SUMS = const(GRADIENT_RING + REACH_NODES)
@@ -35,29 +39,30 @@ def square_gradients(pixels: ptr8, gradients: ptr32, band: int, columns: int) ->
     """Squaring doubles a gradient's angle, so that the two sides of a ridge add up."""
     slot = band % WINDOW_NODES * MAX_COLUMNS
     for column in range(columns):
-        corner = band * STRIDE + column << NODE_BITS
+        corner = (band * STRIDE + column) << NODE_BITS
         real = 0
         imaginary = 0
         sample = 0
         while sample < 4:  # every second pixel is enough after the blur
             at = corner + (sample & 2) * STRIDE + (sample & 1) * 2 + 1
-            across = pixels[at + 1 & PIXEL_MASK] - pixels[at - 1 & PIXEL_MASK]
-            down = pixels[at + STRIDE & PIXEL_MASK] - pixels[at - STRIDE & PIXEL_MASK]
+            across = pixels[(at + 1) & PIXEL_MASK] - pixels[(at - 1) & PIXEL_MASK]
+            down = pixels[(at + STRIDE) & PIXEL_MASK] - pixels[(at - STRIDE) & PIXEL_MASK]
             real += across * across - down * down
             imaginary += across * down
             sample += 1
         real = (real >> GRADIENT_BITS) + PART_BIAS
-        imaginary = (imaginary >> GRADIENT_BITS - 1) + PART_BIAS
+        imaginary = (imaginary >> (GRADIENT_BITS - 1)) + PART_BIAS  # a square has twice the product
         if imaginary < 0:
             imaginary = 0
         elif imaginary > 2 * PART_BIAS:
             imaginary = 2 * PART_BIAS
-        gradients[slot + column] = imaginary << 16 | real
+        gradients[slot + column] = (imaginary << HALF_BITS) | real
     return 0
 
 
 @micropython.viper
 def orient_band(gradients: ptr32, nodes: ptr8, vectors: ptr16, band: int, columns: int) -> int:
+    """Average down the columns and then along the band, and store each node's normal."""
     for column in range(-REACH_NODES, columns + REACH_NODES):
         total = NO_GRADIENT * WINDOW_WEIGHT
         if column >= 0 and column < columns:
@@ -72,7 +77,7 @@ def orient_band(gradients: ptr32, nodes: ptr8, vectors: ptr16, band: int, column
                 box += gradients[up] + gradients[down]
                 total += box
                 step += 1
-        gradients[COLUMN_SUMS + column] = total >> SHRINK_BITS & SHRUNK_MASK
+        gradients[COLUMN_SUMS + column] = (total >> SHRINK_BITS) & SHRUNK_MASK
 
     for column in range(columns):
         at = COLUMN_SUMS + column
@@ -82,11 +87,11 @@ def orient_band(gradients: ptr32, nodes: ptr8, vectors: ptr16, band: int, column
             box += gradients[at - step] + gradients[at + step]
             total += box
             step += 1
-        vectors[2 * column] = (total & 0xFFFF) + (BIAS - SMOOTHED_BIAS + WINDOW_WEIGHT)
-        vectors[2 * column + 1] = (total >> 16) + (BIAS - SMOOTHED_BIAS + WINDOW_WEIGHT)
+        vectors[2 * column] = (total & LOW_HALF) + REBIAS
+        vectors[2 * column + 1] = (total >> HALF_BITS) + REBIAS
 
     to_polar(vectors, columns)
     at = NORMAL + (band & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
     for column in range(columns):
-        nodes[at + column] = vectors[2 * column] >> 1
+        nodes[at + column] = vectors[2 * column] >> 1  # undoes the doubling of the angle
     return 0

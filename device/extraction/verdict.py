@@ -1,8 +1,5 @@
-"""What a scan is good for. Only a usable one is compared; the others never count as a failed match."""
+"""The verdicts, for those who do not yet import them from the template."""
 
-from sensor_drivers.viper import const
+from device.matching.template import BLANK, PARTIAL, SMUDGED, USABLE
 
-USABLE = const(0)
-BLANK = const(1)  # no ridges: rain, sun or noise
-SMUDGED = const(2)  # ridges too broken to trust: try again
-PARTIAL = const(3)  # too little of a finger: try again
+__all__ = ["BLANK", "PARTIAL", "SMUDGED", "USABLE"]

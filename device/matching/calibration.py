@@ -1,9 +1,7 @@
 """Scores that mean what they say: a stranger reaches s points with probability 10^(-s/10) at most."""
 
-from array import array
 from math import ceil, log10
 
-from device.geometry import BIAS
 from device.matching.fitted import (
     IMAGE_FINGER_KNOTS,
     IMAGE_PRINT_KNOTS,
@@ -21,17 +19,11 @@ NO_PAIRING = const(-(1 << 20))  # the raw score when nothing could be paired
 DEFAULT_ONE_IN = const(10_000)
 
 
-def biased(weights: tuple[int, ...]) -> ptr16:
-    return array("H", [BIAS + weight for weight in weights])
-
-
-_IMAGE_WEIGHTS = biased(IMAGE_WEIGHTS)
-_MINUTIAE_WEIGHTS = biased(MINUTIAE_WEIGHTS)
-_MODELS = (
-    (_IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS),
-    (_IMAGE_WEIGHTS, IMAGE_FINGER_KNOTS),
-    (_MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS),
-    (_MINUTIAE_WEIGHTS, MINUTIAE_FINGER_KNOTS),
+MODELS = const(
+    (
+        ((IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS), (IMAGE_WEIGHTS, IMAGE_FINGER_KNOTS)),
+        ((MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS), (MINUTIAE_WEIGHTS, MINUTIAE_FINGER_KNOTS)),
+    )
 )
 
 
@@ -39,7 +31,7 @@ def model_for(reference: ptr8, probe: ptr8) -> tuple[ptr16, tuple[int, ...]]:
     """The weights and knots for this kind of comparison."""
     without_image = reference[ORIGIN_AT] != FROM_IMAGE or probe[ORIGIN_AT] != FROM_IMAGE
     enrolled = reference[IMPRESSIONS_AT] > 1 or probe[IMPRESSIONS_AT] > 1
-    return _MODELS[2 * without_image + enrolled]
+    return MODELS[without_image][enrolled]
 
 
 def to_score(raw: int, knots: tuple[int, ...]) -> int:

@@ -1,7 +1,6 @@
 """The original two-stage score. Chance points add up in it, so it is reported but never opens a door."""
 
-from device.matching.matcher import Matcher
-from device.matching.stages import (
+from device.matching.candidates import (
     CANDIDATE_BYTES,
     HITS,
     POINTS_WON,
@@ -11,11 +10,10 @@ from device.matching.stages import (
     stage_one,
     stage_two,
 )
+from device.matching.matcher import Matcher
 from device.matching.template import COUNT_AT, IS_CENTRE, POINT, unpack
-from sensor_drivers.viper import const, micropython, ptr8, ptr16
-
-CLASSIC_LIMIT = const(5)  # a match is a total above this
-CLASSIC_RULES = bytearray((1, 3, 0, 5, 0, 5, 3))  # types must agree; 3 px and 7 degrees at any distance
+from device.parameters import CLASSIC_RULES
+from sensor_drivers.viper import micropython, ptr8, ptr16
 
 
 @micropython.viper
@@ -29,7 +27,7 @@ def total_points(
             for test_centre in range(count):
                 candidates[test_centre * CANDIDATE_BYTES + REFERENCE_CENTRE] = centre
                 candidates[test_centre * CANDIDATE_BYTES + TEST_CENTRE] = test_centre
-                candidates[test_centre * CANDIDATE_BYTES + HITS] = 0
+                candidates[test_centre * CANDIDATE_BYTES + HITS] = 0  # keeps the merit within a byte
             stage_one(vectors, points, candidates, reference, rules, count)
             stage_two(vectors, points, candidates, reference, rules, count)
             for test_centre in range(count):

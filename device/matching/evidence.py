@@ -1,25 +1,17 @@
 """What speaks for and against a pairing. Each term is in 256ths, and the raw score is their weighted sum."""
 
 from device.geometry import BIAS, COSINE, HALF_TURN, QUARTER_TURN, SINE_BITS, TURN
-from device.matching.pairing import (
-    MISFIT,
-    NONE,
-    PAIR_COUNT,
-    PAIRED,
-    PROBE_X,
-    PROBE_Y,
-    REFERENCE_X,
-    REFERENCE_Y,
-    ROTATION,
-)
-from device.matching.stages import REFERENCE
+from device.matching.candidates import REFERENCE
+from device.matching.pairing import MISFIT, NONE, PAIR_COUNT, PAIRED, PROBE_MIDDLE, REFERENCE_MIDDLE, ROTATION
 from device.matching.template import (
     CELL_BITS,
     CELL_BYTES,
     CELL_PX,
+    CLARITY_BITS,
     FIELD_AT,
     FIELD_SIDE,
     FLOW,
+    FLOW_STEP_BITS,
     MATE,
     MAX_CLARITY,
     POINT,
@@ -29,25 +21,29 @@ from device.matching.template import (
     X,
     Y,
 )
+from device.matching.terms import TERM_BITS, TERM_COUNT, WHOLE, place_of
+from device.parameters import (
+    DOUBTFUL_CELLS,
+    DOUBTFUL_PAIRS,
+    FREE_TILT_ANGLE,
+    MAX_FLOW_ERROR_ANGLE,
+    MAX_TILT_ANGLE,
+    MAX_WAVE_ERROR,
+)
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-PAIRED_SHARE = const(0)  # pairs x the share of the overlap's minutiae that they are
-PAIR_QUALITY = const(1)
-PAIR_MISFIT = const(2)
-UNPAIRED = const(3)  # good minutiae with no mate, where the other print is clear
-TILT = const(4)
-OVERLAP = const(5)
-FLOW_ERROR = const(6)  # means over the overlap
-PERIOD_ERROR = const(7)
-PAIRS = const(8)
-TERMS = const(9)
+PAIRED_SHARE = const(place_of("paired_share"))  # pairs x the share of the overlap's minutiae that they are
+PAIR_QUALITY = const(place_of("pair_quality"))
+PAIR_MISFIT = const(place_of("pair_misfit"))
+UNPAIRED = const(place_of("unpaired"))  # good minutiae with no mate, where the other print is clear
+TILT = const(place_of("tilt"))
+OVERLAP = const(place_of("overlap"))
+FLOW_ERROR = const(place_of("flow_error"))  # means over the overlap
+PERIOD_ERROR = const(place_of("period_error"))
+PAIRS = const(place_of("pairs"))
 
-FREE_TILT = const(12)  # fingers come down within about 17 degrees of the last time
-MAX_TILT = const(28)  # beyond, any rotation costs the same
-MAX_FLOW_ERROR = const(16)  # one bad cell may cost only so much
-MAX_WAVE_ERROR = const(24)
-DOUBTFUL_PAIRS = const(3)  # keep a share or a mean of very little from looking certain
-DOUBTFUL_CLARITY = const(10 * MAX_CLARITY)
+DOUBTFUL_CLARITY = const(DOUBTFUL_CELLS * MAX_CLARITY)
+TO_CELL_BITS = const(SINE_BITS + CELL_BITS)
 
 
 @micropython.viper
@@ -55,8 +51,8 @@ def _unpaired(
     points: ptr16, other: ptr8, terms: ptr32, pairing: ptr16, sines: ptr16, point: int, end: int
 ) -> int:
     """Count one print's unpaired points, in 256ths, by their quality and the other's clarity there."""
-    source = REFERENCE_X if point else PROBE_X
-    target = PROBE_X if point else REFERENCE_X
+    source = REFERENCE_MIDDLE if point else PROBE_MIDDLE  # the probe's points begin at 0
+    target = PROBE_MIDDLE if point else REFERENCE_MIDDLE
     cosine = sines[COSINE + pairing[ROTATION]] - BIAS
     sine = sines[pairing[ROTATION]] - BIAS
     if not point:
@@ -64,60 +60,66 @@ def _unpaired(
     total = 0
     while point < end:
         if points[point + MATE] == NONE:
-            dx = points[point + X] - pairing[source]
-            dy = points[point + Y] - pairing[source + 1]
-            x = pairing[target] + (cosine * dx - sine * dy >> SINE_BITS)
-            y = pairing[target + 1] + (sine * dx + cosine * dy >> SINE_BITS)
+            dx = points[point + X] - pairing[source + X]
+            dy = points[point + Y] - pairing[source + Y]
+            x = pairing[target + X] + ((cosine * dx - sine * dy) >> SINE_BITS)
+            y = pairing[target + Y] + ((sine * dx + cosine * dy) >> SINE_BITS)
             if x >= 0 and x < SIDE_PX and y >= 0 and y < SIDE_PX:
                 flow = other[
                     FIELD_AT + ((y >> CELL_BITS) * FIELD_SIDE + (x >> CELL_BITS)) * CELL_BYTES + FLOW
                 ]
                 weight = points[point + QUALITY] * (flow & MAX_CLARITY) // MAX_CLARITY
                 total += weight
-                terms[UNPAIRED] = terms[UNPAIRED] + (weight * weight >> 8)
+                terms[UNPAIRED] = terms[UNPAIRED] + ((weight * weight) >> TERM_BITS)
         point += POINT
     return total
 
 
 @micropython.viper
 def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16, sines: ptr16) -> int:
+    """Lay each cell of the reference on the probe, and compare their ridges where both are clear."""
     rotation = pairing[ROTATION]
     cosine = sines[COSINE + rotation] - BIAS
     sine = sines[rotation] - BIAS
     overlap = flow_error = wave_error = 0
     at = FIELD_AT
     for row in range(FIELD_SIDE):
-        dx = CELL_PX // 2 - pairing[REFERENCE_X]
-        dy = row * CELL_PX + CELL_PX // 2 - pairing[REFERENCE_Y]
-        x = (pairing[PROBE_X] << SINE_BITS) + cosine * dx - sine * dy
-        y = (pairing[PROBE_Y] << SINE_BITS) + sine * dx + cosine * dy
+        dx = CELL_PX // 2 - pairing[REFERENCE_MIDDLE + X]
+        dy = row * CELL_PX + CELL_PX // 2 - pairing[REFERENCE_MIDDLE + Y]
+        x = (pairing[PROBE_MIDDLE + X] << SINE_BITS) + cosine * dx - sine * dy
+        y = (pairing[PROBE_MIDDLE + Y] << SINE_BITS) + sine * dx + cosine * dy
         end = at + FIELD_SIDE * CELL_BYTES
         while at < end:
             flow = reference[at + FLOW]
-            if flow and x | y >= 0 and x < SIDE_PX << SINE_BITS and y < SIDE_PX << SINE_BITS:
-                cell = (y >> SINE_BITS + CELL_BITS) * FIELD_SIDE + (x >> SINE_BITS + CELL_BITS)
-                cell = FIELD_AT + cell * CELL_BYTES
+            # One test of x | y finds whether either is negative.
+            if flow and (x | y) >= 0 and x < (SIDE_PX << SINE_BITS) and y < (SIDE_PX << SINE_BITS):
+                cell = FIELD_AT + CELL_BYTES * ((y >> TO_CELL_BITS) * FIELD_SIDE + (x >> TO_CELL_BITS))
                 other = probe[cell + FLOW]
                 clarity = other & MAX_CLARITY
-                if flow & MAX_CLARITY < clarity:
+                if (flow & MAX_CLARITY) < clarity:
                     clarity = flow & MAX_CLARITY
                 overlap += clarity
-                error = ((other >> 3) - (flow >> 3) << 2) - rotation
-                error = (error + QUARTER_TURN & HALF_TURN - 1) - QUARTER_TURN
-                if error < 0:
-                    error = 0 - error
-                flow_error += clarity * (error if error < MAX_FLOW_ERROR else MAX_FLOW_ERROR)
-                error = probe[cell + WAVE] - reference[at + WAVE]
-                if error < 0:
-                    error = 0 - error
-                wave_error += clarity * (error if error < MAX_WAVE_ERROR else MAX_WAVE_ERROR)
+                turn = (((other >> CLARITY_BITS) - (flow >> CLARITY_BITS)) << FLOW_STEP_BITS) - rotation
+                turn = (
+                    (turn + QUARTER_TURN) & (HALF_TURN - 1)
+                ) - QUARTER_TURN  # a normal repeats each half turn
+                if turn < 0:
+                    turn = 0 - turn
+                flow_error += clarity * (turn if turn < MAX_FLOW_ERROR_ANGLE else MAX_FLOW_ERROR_ANGLE)
+                stretch = probe[cell + WAVE] - reference[at + WAVE]
+                if stretch < 0:
+                    stretch = 0 - stretch
+                wave_error += clarity * (stretch if stretch < MAX_WAVE_ERROR else MAX_WAVE_ERROR)
             x += cosine << CELL_BITS
             y += sine << CELL_BITS
             at += CELL_BYTES
-    terms[OVERLAP] = (overlap << 8) // DOUBTFUL_CLARITY
-    overlap += DOUBTFUL_CLARITY
-    terms[FLOW_ERROR] = (flow_error // MAX_FLOW_ERROR + DOUBTFUL_CLARITY // 2 << 8) // overlap
-    terms[PERIOD_ERROR] = (wave_error // MAX_WAVE_ERROR + DOUBTFUL_CLARITY // 2 << 8) // overlap
+    terms[OVERLAP] = (overlap << TERM_BITS) // DOUBTFUL_CLARITY
+    terms[FLOW_ERROR] = ((flow_error // MAX_FLOW_ERROR_ANGLE + DOUBTFUL_CLARITY // 2) << TERM_BITS) // (
+        overlap + DOUBTFUL_CLARITY
+    )
+    terms[PERIOD_ERROR] = ((wave_error // MAX_WAVE_ERROR + DOUBTFUL_CLARITY // 2) << TERM_BITS) // (
+        overlap + DOUBTFUL_CLARITY
+    )
     return 0
 
 
@@ -139,21 +141,23 @@ def weigh(
     for at in range(PAIRED, PAIRED + pairs):
         point = pairing[at]
         quality += points[point + QUALITY] * points[points[point + MATE] + QUALITY]
-    terms[PAIRS] = pairs << 8
-    terms[PAIR_QUALITY] = quality >> 8
+    terms[PAIRS] = pairs << TERM_BITS
+    terms[PAIR_QUALITY] = quality >> TERM_BITS
     terms[PAIR_MISFIT] = pairing[MISFIT]
 
     terms[UNPAIRED] = 0
     unpaired = int(_unpaired(points, probe, terms, pairing, sines, REFERENCE, end))
     unpaired += int(_unpaired(points, reference, terms, pairing, sines, 0, probe_end))
-    terms[PAIRED_SHARE] = (pairs * pairs << 16) // ((pairs + DOUBTFUL_PAIRS << 8) + unpaired)
+    terms[PAIRED_SHARE] = ((pairs * pairs) << (2 * TERM_BITS)) // (
+        ((pairs + DOUBTFUL_PAIRS) << TERM_BITS) + unpaired
+    )
 
-    tilt = pairing[ROTATION]
-    tilt = (tilt if tilt < HALF_TURN else TURN - tilt) - FREE_TILT
-    terms[TILT] = 0 if tilt < 0 else 256 if tilt > MAX_TILT else (tilt << 8) // MAX_TILT
+    rotation = pairing[ROTATION]
+    tilt = (rotation if rotation < HALF_TURN else TURN - rotation) - FREE_TILT_ANGLE
+    terms[TILT] = 0 if tilt < 0 else WHOLE if tilt > MAX_TILT_ANGLE else (tilt << TERM_BITS) // MAX_TILT_ANGLE
     _compare_fields(reference, probe, terms, pairing, sines)
 
     raw = 0
-    for term in range(TERMS):
+    for term in range(TERM_COUNT):
         raw += terms[term] * (weights[term] - BIAS)
-    return raw >> 8
+    return raw >> TERM_BITS

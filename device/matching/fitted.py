@@ -1,8 +1,17 @@
 """Written by `python -m host.evaluation.refit`. See docs/accuracy.md."""
 
-IMAGE_WEIGHTS = (308, 419, -132, -402, -537, 81, -1483, -3289, 0)
-IMAGE_PRINT_KNOTS = (-1990, -1464, -938, -485, 22, 603)
-IMAGE_FINGER_KNOTS = (-2104, -1533, -961, -360, 303, 966)
-MINUTIAE_WEIGHTS = (783, 0, -319, 0, -655, -6, 0, 0, 95)
-MINUTIAE_PRINT_KNOTS = (281, 1163, 2046, 2849, 3743, 4638)
-MINUTIAE_FINGER_KNOTS = (330, 969, 1608, 2370, 3139, 4014)
+from device.matching.terms import weights
+from sensor_drivers.viper import const
+
+# fmt: off
+IMAGE_WEIGHTS = const(weights(
+    paired_share=308, pair_quality=419, pair_misfit=-132, unpaired=-402, tilt=-537, overlap=81,
+    flow_error=-1483, period_error=-3289
+))
+IMAGE_PRINT_KNOTS = const((-1990, -1464, -938, -485, 22, 603))
+IMAGE_FINGER_KNOTS = const((-2104, -1533, -961, -360, 303, 966))
+MINUTIAE_WEIGHTS = const(weights(
+    paired_share=783, pair_misfit=-319, tilt=-655, overlap=-6, pairs=95
+))
+MINUTIAE_PRINT_KNOTS = const((281, 1163, 2046, 2849, 3743, 4638))
+MINUTIAE_FINGER_KNOTS = const((330, 969, 1608, 2370, 3139, 4014))

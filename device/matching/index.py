@@ -4,22 +4,9 @@ The index has a cell for each quantised feature vector. It holds a mask of the p
 vector near it.
 """
 
-from device.geometry import ANGLE_MASK
-from device.matching.neighbourhoods import NEIGHBOURHOOD_BYTES, NO_NEIGHBOUR, TURNING, VECTOR_BYTES
-from device.matching.stages import (
-    BEARING_ANGLE,
-    BEARING_NEARNESS,
-    CANDIDATE_BYTES,
-    DISTANCE_GROWTH,
-    DISTANCE_PX,
-    HITS,
-    INDEX_MASK,
-    REFERENCE,
-    REFERENCE_CENTRE,
-    TEST_CENTRE,
-    TURNING_ANGLE,
-    UPRIGHT,
-)
+from device.geometry import ANGLE_MASK, TURN
+from device.matching.candidates import CANDIDATE_BYTES, HITS, REFERENCE, REFERENCE_CENTRE, TEST_CENTRE
+from device.matching.neighbourhoods import INDEX_MASK, NEIGHBOURHOOD_BYTES
 from device.matching.template import (
     ANGLE,
     BEARING,
@@ -29,50 +16,69 @@ from device.matching.template import (
     MINUTIA_BYTES,
     MINUTIAE_AT,
     NEIGHBOUR,
+    NO_NEIGHBOUR,
     POINT,
     REFERENCE_NEIGHBOURS,
     STORED_VECTOR_BYTES,
+    TURNING,
+    VECTOR_BYTES,
     VECTORS,
+)
+from device.parameters import MAX_CANDIDATES, UPRIGHT_ANGLE
+from device.rule_tables import (
+    BEARING_ANGLE,
+    BEARING_NEARNESS,
+    DISTANCE_GROWTH,
+    DISTANCE_PX,
+    GROWTH_BITS,
+    TURNING_ANGLE,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
 DISTANCE_BITS = const(3)  # bins of 8 px
 DISTANCE_BINS = const(8)  # they wrap round: few neighbours are further than 64 px
 ANGLE_BITS = const(4)
-ANGLE_BINS = const(256 >> ANGLE_BITS)
-MASK_BITS = const(MAX_MINUTIAE // 2)  # a cell is two words
-INDEX_WORDS = const(2 * DISTANCE_BINS * ANGLE_BINS * ANGLE_BINS)
+ANGLE_BINS = const(TURN >> ANGLE_BITS)
+HALF_RING_PX = const(1 << (DISTANCE_BITS - 1))
+HALF_BIN = const(1 << (ANGLE_BITS - 1))
+CELL_WORDS = const(2)
+MASK_BITS = const(MAX_MINUTIAE // CELL_WORDS)
+INDEX_WORDS = const(CELL_WORDS * DISTANCE_BINS * ANGLE_BINS * ANGLE_BINS)
 
-MAX_CANDIDATES = const(256)  # bounds the time that a crowded print can take
 
 # Multiplying a lone bit by a de Bruijn sequence gives it a unique top five bits.
 DE_BRUIJN = const(0x077CB531)
-BIT_NUMBERS = bytearray(sorted(range(32), key=lambda bit: DE_BRUIJN << bit >> 27 & 31))
+TOP_SHIFT = const(27)
+TOP_MASK = const(31)
+BIT_NUMBERS = const(
+    bytearray(sorted(range(32), key=lambda bit: ((DE_BRUIJN << bit) >> TOP_SHIFT) & TOP_MASK))
+)
 
 
 @micropython.viper
 def build_index(index: ptr32, vectors: ptr8, rules: ptr8, count: int) -> int:
     """Mark the cells whose middles are within tolerance of each of the probe's vectors."""
-    half_bin = 1 << ANGLE_BITS - 1
     for centre in range(count):
         word = centre // MASK_BITS
-        bit = 1 << centre % MASK_BITS
+        bit = 1 << (centre % MASK_BITS)
         at = centre * NEIGHBOURHOOD_BYTES
         while vectors[at + DISTANCE] != NO_NEIGHBOUR:
             distance = vectors[at + DISTANCE]
-            slack = rules[DISTANCE_PX] + (rules[DISTANCE_GROWTH] * distance >> 8) - (1 << DISTANCE_BITS - 1)
-            swing = rules[BEARING_ANGLE] + rules[BEARING_NEARNESS] // (distance + 4) - half_bin
+            slack = rules[DISTANCE_PX] + ((rules[DISTANCE_GROWTH] * distance) >> GROWTH_BITS) - HALF_RING_PX
+            swing = rules[BEARING_ANGLE] + rules[BEARING_NEARNESS] // (distance + HALF_RING_PX) - HALF_BIN
             if swing < 0:
                 swing = 0
-            first_bearing = vectors[at + BEARING] - swing >> ANGLE_BITS
-            last_bearing = vectors[at + BEARING] + swing >> ANGLE_BITS
-            first_turning = vectors[at + TURNING] - rules[TURNING_ANGLE] + half_bin >> ANGLE_BITS
-            last_turning = vectors[at + TURNING] + rules[TURNING_ANGLE] - half_bin >> ANGLE_BITS
-            for ring in range(distance - slack >> DISTANCE_BITS, (distance + slack >> DISTANCE_BITS) + 1):
+            first_bearing = (vectors[at + BEARING] - swing) >> ANGLE_BITS
+            last_bearing = (vectors[at + BEARING] + swing) >> ANGLE_BITS
+            first_turning = (vectors[at + TURNING] - rules[TURNING_ANGLE] + HALF_BIN) >> ANGLE_BITS
+            last_turning = (vectors[at + TURNING] + rules[TURNING_ANGLE] - HALF_BIN) >> ANGLE_BITS
+            for ring in range((distance - slack) >> DISTANCE_BITS, ((distance + slack) >> DISTANCE_BITS) + 1):
                 for bearing in range(first_bearing, last_bearing + 1):
-                    row = ((ring & DISTANCE_BINS - 1) * ANGLE_BINS + (bearing & ANGLE_BINS - 1)) * ANGLE_BINS
+                    row = (
+                        (ring & (DISTANCE_BINS - 1)) * ANGLE_BINS + (bearing & (ANGLE_BINS - 1))
+                    ) * ANGLE_BINS
                     for turning in range(first_turning, last_turning + 1):
-                        cell = 2 * (row + (turning & ANGLE_BINS - 1)) + word
+                        cell = CELL_WORDS * (row + (turning & (ANGLE_BINS - 1))) + word
                         index[cell] = index[cell] | bit
             at += VECTOR_BYTES
     return 0
@@ -88,16 +94,17 @@ def look_up(
         if not points[REFERENCE + centre * POINT + IS_CENTRE]:
             continue
         angle = points[REFERENCE + centre * POINT + ANGLE]
-        for word in range(2):
+        for word in range(CELL_WORDS):
             once = twice = thrice = every = 0  # counts the hits of 28 centres at a time
             stored = MINUTIAE_AT + centre * MINUTIA_BYTES + VECTORS
             last = stored + REFERENCE_NEIGHBOURS * STORED_VECTOR_BYTES
             while stored < last:
                 neighbour = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
-                cell = (template[stored + DISTANCE] >> DISTANCE_BITS & DISTANCE_BINS - 1) * ANGLE_BINS
-                cell = (cell + (template[stored + BEARING] >> ANGLE_BITS)) * ANGLE_BINS
+                ring = (template[stored + DISTANCE] >> DISTANCE_BITS) & (DISTANCE_BINS - 1)
+                row = (ring * ANGLE_BINS + (template[stored + BEARING] >> ANGLE_BITS)) * ANGLE_BINS
                 mask = index[
-                    2 * (cell + ((points[neighbour + ANGLE] - angle & ANGLE_MASK) >> ANGLE_BITS)) + word
+                    CELL_WORDS * (row + (((points[neighbour + ANGLE] - angle) & ANGLE_MASK) >> ANGLE_BITS))
+                    + word
                 ]
                 every |= thrice & mask
                 thrice |= twice & mask
@@ -107,12 +114,13 @@ def look_up(
             enough = once if needed == 1 else twice if needed == 2 else thrice
             wanted = once if needed <= 2 else twice
             while wanted and count < MAX_CANDIDATES:
-                bit = wanted & 0 - wanted
+                bit = wanted & (0 - wanted)  # the lowest that is set
                 wanted ^= bit
-                test_centre = word * MASK_BITS + bit_numbers[bit * DE_BRUIJN >> 27 & 31]
+                test_centre = word * MASK_BITS + bit_numbers[((bit * DE_BRUIJN) >> TOP_SHIFT) & TOP_MASK]
                 if (
                     enough & bit
-                    or points[test_centre * POINT + ANGLE] - angle + UPRIGHT & ANGLE_MASK < 2 * UPRIGHT
+                    or ((points[test_centre * POINT + ANGLE] - angle + UPRIGHT_ANGLE) & ANGLE_MASK)
+                    < 2 * UPRIGHT_ANGLE
                 ):
                     at = count * CANDIDATE_BYTES
                     candidates[at + REFERENCE_CENTRE] = centre

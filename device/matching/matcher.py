@@ -1,65 +1,56 @@
-"""Compares one probe with templates: index, stage 1, stage 2, consolidation."""
+"""Matching in outline: look up candidates, test them in two stages, grow the best, weigh the pairings."""
+
+from typing import NamedTuple
 
 from device.buffers import Arena, fill_bytes, fill_words
-from device.extraction.verdict import BLANK, PARTIAL, USABLE
 from device.geometry import SINES
-from device.matching.calibration import NO_PAIRING, model_for, to_score
-from device.matching.evidence import TERMS, weigh
-from device.matching.index import (
-    BIT_NUMBERS,
-    INDEX_WORDS,
-    MAX_CANDIDATES,
-    build_index,
-    look_up,
-)
-from device.matching.listed import store_listed
-from device.matching.neighbourhoods import NEIGHBOURHOODS_BYTES, find_neighbours, store_centres
-from device.matching.pairing import PAIRING_HALFWORDS, chain_rows, grow
-from device.matching.stages import (
+from device.matching.calibration import KNOT_STEP, NO_PAIRING, POINT_SCALE, model_for, to_score
+from device.matching.candidates import (
     CANDIDATE_BYTES,
-    DOOR_RULES,
-    MERIT,
     POINTS_HALFWORDS,
     REFERENCE,
     REFERENCE_CENTRE,
-    RULES,
     TEST_CENTRE,
     stage_one,
     stage_two,
+    take_seed,
 )
+from device.matching.evidence import weigh
+from device.matching.index import BIT_NUMBERS, INDEX_WORDS, build_index, look_up
+from device.matching.listed import store_listed
+from device.matching.neighbourhoods import NEIGHBOURHOOD_BYTES, NEIGHBOURHOODS_BYTES, find_neighbours
+from device.matching.pairing import BEST_MATE, BEST_SEED, PAIRED, PAIRING_HALFWORDS, chain_rows, grow
 from device.matching.template import (
+    BLANK,
     COUNT_AT,
     FROM_MODULE,
-    IMPRESSIONS_AT,
     MATE,
     ORIGIN_AT,
+    PARTIAL,
     POINT,
     TEMPLATE_BYTES,
+    USABLE,
     VERDICT_AT,
+    label,
+    pack_centres,
     unpack,
 )
+from device.matching.terms import TERM_COUNT, TERMS, place_of
+from device.parameters import (
+    DOOR_RULES,
+    MAX_CANDIDATES,
+    MIN_MINUTIAE,
+    MIN_PAIRS,
+    QUICK,
+    RANKING_POINTS,
+    TEST_NEIGHBOURS,
+    THOROUGH,
+)
+from device.rule_tables import HASTE, ONE_HIT_PAIRS, PAIRS_BITS, PATIENCE, SEEDS, TWO_HIT_PAIRS
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-# How hard to try follows the stages' rules in one table. The more pairs of centres two prints offer, the
-# more vectors a candidate must share: sparse prints need every chance, and crowded ones have many.
-PAIRS_BITS = const(4)  # the first two count pairs of centres in 16s
-ONE_HIT_PAIRS = const(RULES)
-TWO_HIT_PAIRS = const(RULES + 1)
-SEEDS = const(RULES + 2)
-PATIENCE = const(RULES + 3)
-HASTE = const(RULES + 4)  # weigh only pairings that are large for these prints, and the largest so far
-THOROUGH = DOOR_RULES + bytes((30, 90, 6, 6, 0))
-QUICK = DOOR_RULES + bytes((12, 36, 3, 4, 1))  # for drawing the short list
-MIN_PAIRS = const(3)
-
-RANKING_KNOT = const(3)
-RANKING_RANGE = const(1 << 16)
-
-# The best pairing's terms follow the present one's, and then come its seed's two points.
-BEST_TERMS = const(TERMS)
-BEST_SEED = const(2 * TERMS)
-
-MIN_LISTED = const(6)
+RANKING_KNOT = const(RANKING_POINTS * POINT_SCALE // KNOT_STEP)
+RANKING_RANGE = const(1 << 16)  # keeps the promise of any pairing above 0
 
 
 @micropython.viper
@@ -80,7 +71,7 @@ def match(
     """The raw score of the best pairing grown from the few best candidates."""
     probe_end = probe[COUNT_AT] * POINT
     end = int(unpack(reference, points, REFERENCE))
-    possible = probe[COUNT_AT] * reference[COUNT_AT] >> PAIRS_BITS
+    possible = (probe[COUNT_AT] * reference[COUNT_AT]) >> PAIRS_BITS
     needed = 1 if possible <= rules[ONE_HIT_PAIRS] else 2 if possible <= rules[TWO_HIT_PAIRS] else 3
     count = int(look_up(reference, index, points, candidates, bit_numbers, end, needed))
     stage_one(vectors, points, candidates, reference, rules, count)
@@ -89,19 +80,9 @@ def match(
     best = NO_PAIRING
     fewest = MIN_PAIRS + rules[HASTE] * (needed - 1)
     for attempt in range(rules[SEEDS]):
-        chosen = merit = at = 0
-        while at < count * CANDIDATE_BYTES:
-            if candidates[at + MERIT] > merit:
-                seed = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
-                if attempt and points[seed + MATE] == candidates[at + TEST_CENTRE] * POINT:
-                    candidates[at + MERIT] = 0  # part of the last pairing, and would only repeat it
-                else:
-                    chosen = at
-                    merit = candidates[at + MERIT]
-            at += CANDIDATE_BYTES
-        if not merit:
+        chosen = int(take_seed(candidates, points, count, attempt))
+        if chosen < 0:
             break
-        candidates[chosen + MERIT] = 0
         seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
         mate = candidates[chosen + TEST_CENTRE] * POINT
         pairs = int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE]))
@@ -111,10 +92,8 @@ def match(
             raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
             if raw > best:
                 best = raw
-                for term in range(TERMS):
-                    terms[BEST_TERMS + term] = terms[term]
-                terms[BEST_SEED] = seed
-                terms[BEST_SEED + 1] = mate
+                pairing[BEST_SEED] = seed
+                pairing[BEST_MATE] = mate
     return best
 
 
@@ -128,22 +107,19 @@ class Matcher:
         self.vectors = arena.bytes(NEIGHBOURHOODS_BYTES)
         self.candidates = arena.bytes(MAX_CANDIDATES * CANDIDATE_BYTES)
         self.pairing = arena.halfwords(PAIRING_HALFWORDS)
-        self.terms = arena.words(BEST_SEED + 2)
+        self.terms = arena.words(max(TERM_COUNT, TEST_NEIGHBOURS + 1))  # also sorts neighbours
+        self.reference = arena.bytes(TEMPLATE_BYTES)  # for the caller to read a template into
 
     def list_minutiae(self, listed: ptr16, count: int, origin: int) -> int:
         """Make the probe from (x, y, degrees, is_fork) quadruples, best first. Returns the verdict."""
-        probe = self.probe
-        fill_bytes(probe, 0, TEMPLATE_BYTES, 0)
-        kept = store_listed(listed, self.points, probe, count)
-        probe[ORIGIN_AT] = origin
-        probe[IMPRESSIONS_AT] = 1
-        probe[VERDICT_AT] = USABLE if kept >= MIN_LISTED else PARTIAL if kept else BLANK
-        return probe[VERDICT_AT]
+        fill_bytes(self.probe, 0, TEMPLATE_BYTES, 0)
+        kept = store_listed(listed, self.points, self.probe, count)
+        return label(self.probe, origin, USABLE if kept >= MIN_MINUTIAE else PARTIAL if kept else BLANK)
 
     def find_centres(self) -> None:
         count = unpack(self.probe, self.points, 0) // POINT
         find_neighbours(self.points, self.terms, self.vectors, self.pairing, count)
-        store_centres(self.probe, self.vectors, count)
+        pack_centres(self.probe, self.vectors, count, NEIGHBOURHOOD_BYTES)
 
     def prepare(self) -> None:
         """Work that is done once for a probe, however many templates follow."""
@@ -163,14 +139,13 @@ class Matcher:
         """A rough score that ranks templates for the short list, or -1 for one that cannot match."""
         if not self.accepts(reference):
             return -1
-        model = model_for(reference, self.probe)
-        raw = self.raw_score(reference, model[0], QUICK)
+        weights, knots = model_for(reference, self.probe)
+        raw = self.raw_score(reference, weights, QUICK)
         # Measured from a knot, so that templates of different kinds rank fairly.
-        return max(0, raw - model[1][RANKING_KNOT] + RANKING_RANGE)
+        return max(0, raw - knots[RANKING_KNOT] + RANKING_RANGE)
 
-    def raw_score(self, reference: ptr8, weights: ptr16, rules: ptr8 = THOROUGH) -> int:
-        if not self.accepts(reference):
-            return NO_PAIRING
+    def raw_score(self, reference: ptr8, weights: ptr16, rules: ptr8) -> int:
+        """For a reference that this accepts."""
         return match(
             self.candidates,
             self.points,
@@ -188,5 +163,28 @@ class Matcher:
 
     def score(self, reference: ptr8) -> int:
         """In hundredths of a point."""
-        model = model_for(reference, self.probe)
-        return to_score(self.raw_score(reference, model[0]), model[1])
+        if not self.accepts(reference):
+            return 0
+        weights, knots = model_for(reference, self.probe)
+        return to_score(self.raw_score(reference, weights, THOROUGH), knots)
+
+
+class Evidence(NamedTuple):
+    raw_score: int
+    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
+    terms: dict[str, int]  # by the names in TERMS
+
+
+def explain(matcher: Matcher, reference: ptr8, weights: ptr16) -> Evidence:
+    """What a thorough comparison found, if anything. Not a method, so that the build leaves it out."""
+    raw = matcher.raw_score(reference, weights, THOROUGH) if matcher.accepts(reference) else NO_PAIRING
+    if raw == NO_PAIRING:
+        return Evidence(raw, [], {})
+    # Later seeds have overwritten the best pairing, so grow it again.
+    points, pairing, probe = matcher.points, matcher.pairing, matcher.probe
+    ends = probe[COUNT_AT] * POINT, REFERENCE + reference[COUNT_AT] * POINT
+    count = grow(points, pairing, SINES, pairing[BEST_SEED], pairing[BEST_MATE], *ends, THOROUGH[PATIENCE])
+    weigh(points, matcher.terms, pairing, reference, probe, weights, SINES, *ends)
+    paired = [pairing[PAIRED + number] for number in range(count)]
+    pairs = [((point - REFERENCE) // POINT, points[point + MATE] // POINT) for point in paired]
+    return Evidence(raw, pairs, {term: matcher.terms[place_of(term)] for term in TERMS})

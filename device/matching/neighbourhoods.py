@@ -6,52 +6,46 @@ from device.matching.template import (
     BEARING,
     CENTRE_FLAG,
     DISTANCE,
-    FLAGS,
     IS_CENTRE,
     MAX_MINUTIAE,
-    MINUTIA_BYTES,
-    MINUTIAE_AT,
     NEIGHBOUR,
+    NO_NEIGHBOUR,
     POINT,
     REFERENCE_NEIGHBOURS,
-    STORED_VECTOR_BYTES,
-    VECTORS,
+    TURNING,
+    VECTOR_BYTES,
     X,
     Y,
 )
+from device.parameters import RADIUS_PX, TEST_NEIGHBOURS
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
-RADIUS_PX = const(150)
-TEST_NEIGHBOURS = const(10)  # more than a reference's four, so that false minutiae crowd out no true one
-
-# A probe's vectors, nearest first and ended by NO_NEIGHBOUR: the three stored bytes, then TURNING.
-TURNING = const(3)  # the neighbour's direction less the centre's
-VECTOR_BYTES = const(4)
 NEIGHBOURHOOD_BYTES = const((TEST_NEIGHBOURS + 1) * VECTOR_BYTES)
 NEIGHBOURHOODS_BYTES = const(MAX_MINUTIAE * NEIGHBOURHOOD_BYTES)
-NO_NEIGHBOUR = const(255)  # as a DISTANCE
 
 INDEX_BITS = const(6)  # a neighbour sorts by squared distance, with its index below
+INDEX_MASK = const((1 << INDEX_BITS) - 1)  # also keeps any stored neighbour within the array of points
 
 
 @micropython.viper
 def find_neighbours(points: ptr16, nearest: ptr32, vectors: ptr8, offsets: ptr16, count: int) -> int:
+    """Fill in each centre's vectors. `nearest` and `offsets` are scratch."""
     for centre in range(count):
         x = points[centre * POINT + X]
         y = points[centre * POINT + Y]
         found = 0
-        limit = RADIUS_PX * RADIUS_PX + 1 << INDEX_BITS
+        limit = (RADIUS_PX * RADIUS_PX + 1) << INDEX_BITS
         other = 0
         while other < count:
             dx = points[other * POINT + X] - x
             dy = points[other * POINT + Y] - y
-            key = dx * dx + dy * dy << INDEX_BITS | other
-            if key < limit and key >> INDEX_BITS:
-                at = found
-                while at and nearest[at - 1] > key:
-                    nearest[at] = nearest[at - 1]
-                    at -= 1
-                nearest[at] = key
+            key = ((dx * dx + dy * dy) << INDEX_BITS) | other
+            if key < limit and key >> INDEX_BITS:  # a point in the centre's own place has no bearing
+                rank = found
+                while rank and nearest[rank - 1] > key:
+                    nearest[rank] = nearest[rank - 1]
+                    rank -= 1
+                nearest[rank] = key
                 if found < TEST_NEIGHBOURS:
                     found += 1
                 if found == TEST_NEIGHBOURS:
@@ -62,36 +56,18 @@ def find_neighbours(points: ptr16, nearest: ptr32, vectors: ptr8, offsets: ptr16
         if found < REFERENCE_NEIGHBOURS:
             found = 0
         for rank in range(found):
-            other = (nearest[rank] & (1 << INDEX_BITS) - 1) * POINT
-            offsets[2 * rank] = points[other + X] - x + BIAS
-            offsets[2 * rank + 1] = points[other + Y] - y + BIAS
+            point = (nearest[rank] & INDEX_MASK) * POINT
+            offsets[2 * rank] = points[point + X] - x + BIAS
+            offsets[2 * rank + 1] = points[point + Y] - y + BIAS
         to_polar(offsets, found)
         angle = points[centre * POINT + ANGLE]
         at = centre * NEIGHBOURHOOD_BYTES
         for rank in range(found):
-            other = nearest[rank] & (1 << INDEX_BITS) - 1
+            other = nearest[rank] & INDEX_MASK
             vectors[at + NEIGHBOUR] = other
             vectors[at + DISTANCE] = offsets[2 * rank + 1]
-            vectors[at + BEARING] = offsets[2 * rank] - angle & ANGLE_MASK
-            vectors[at + TURNING] = points[other * POINT + ANGLE] - angle & ANGLE_MASK
+            vectors[at + BEARING] = (offsets[2 * rank] - angle) & ANGLE_MASK
+            vectors[at + TURNING] = (points[other * POINT + ANGLE] - angle) & ANGLE_MASK
             at += VECTOR_BYTES
         vectors[at + DISTANCE] = NO_NEIGHBOUR
-    return 0
-
-
-@micropython.viper
-def store_centres(template: ptr8, vectors: ptr8, count: int) -> int:
-    """Keep each centre's four nearest in the template, which makes it a reference."""
-    for centre in range(count):
-        source = centre * NEIGHBOURHOOD_BYTES
-        at = MINUTIAE_AT + centre * MINUTIA_BYTES
-        if vectors[source + DISTANCE] != NO_NEIGHBOUR:
-            template[at + FLAGS] = template[at + FLAGS] | CENTRE_FLAG
-            at += VECTORS
-            for _ in range(REFERENCE_NEIGHBOURS):
-                template[at + NEIGHBOUR] = vectors[source + NEIGHBOUR]
-                template[at + DISTANCE] = vectors[source + DISTANCE]
-                template[at + BEARING] = vectors[source + BEARING]
-                at += STORED_VECTOR_BYTES
-                source += VECTOR_BYTES
     return 0

@@ -2,8 +2,17 @@
 
 from device.buffers import fill_halfwords
 from device.geometry import ANGLE_MASK, ANGLES_PER_RADIAN, BIAS, COSINE, HALF_TURN, SINE_BITS
-from device.matching.stages import REFERENCE
+from device.matching.candidates import REFERENCE, WORST
 from device.matching.template import ANGLE, MATE, MAX_MINUTIAE, NEXT, POINT, X, Y
+from device.matching.terms import TERM_BITS
+from device.parameters import (
+    MAX_TOLERANCE_PX2,
+    PULL_PX2,
+    SEED_INERTIA_PX2,
+    STRETCH_DIVISOR,
+    TOLERANCE_ANGLE,
+    TOLERANCE_PX2,
+)
 from sensor_drivers.viper import const, micropython, ptr16
 
 NONE = const(0xFFFF)  # as a MATE, or the end of a chain of NEXTs
@@ -11,27 +20,28 @@ NONE = const(0xFFFF)  # as a MATE, or the end of a chain of NEXTs
 # The pairing array.
 PAIR_COUNT = const(0)
 ROTATION = const(1)
-REFERENCE_X = const(2)  # the middles of the paired points
-REFERENCE_Y = const(3)
-PROBE_X = const(4)
-PROBE_Y = const(5)
-MISFIT = const(6)  # summed over the pairs; 256 is at the tolerance
-PAIRED = const(7)  # the paired reference points
+REFERENCE_MIDDLE = const(2)  # X and Y of the middle of the paired points
+PROBE_MIDDLE = const(4)
+MISFIT = const(6)  # summed over the pairs; 1 is at the tolerance, in TERM_BITS
+BEST_SEED = const(7)  # the two points that the best pairing so far grew from
+BEST_MATE = const(8)
+PAIRED = const(9)  # the paired reference points
 ROWS = const(PAIRED + MAX_MINUTIAE)  # chains of the probe's points, by y
 ROW_BITS = const(4)
-ROW_COUNT = const(512 >> ROW_BITS)
+ROW_COUNT = const(512 >> ROW_BITS)  # a stored place has nine bits
 RINGS = const(ROWS + ROW_COUNT)  # chains of the reference's points, by distance from the seed
 RING_BITS = const(4)
-RING_COUNT = const(768 >> RING_BITS)
+RING_COUNT = const(768 >> RING_BITS)  # and a rough distance is half as much again
 PAIRING_HALFWORDS = const(RINGS + RING_COUNT)
 
-# The squared tolerance grows with the squared distance from the nearest pair: about 6 px + a tenth of it.
-TOLERANCE_PX2 = const(56)
-STRETCH_DIVISOR = const(46)
-MAX_TOLERANCE_PX2 = const(400)
-ANGLE_TOLERANCE = const(16)
-PULL_PX2 = const(400)  # a pair's say in the warp fades beyond 20 px
-SEED_INERTIA_PX2 = const(900)  # the seed's own rotation counts as much as a pair 30 px away
+MOMENT_BITS = const(4)  # dropped from sums of products, to keep them within 31 bits
+PULL_BITS = const(7)  # of a pull before it is squared
+QUARTER_BITS = const(2)  # the warp works in quarters of a px
+WARP_ROUNDING = const(3)  # half a px, and a quarter for the two roundings down before it
+FAR_PX2 = const(1 << 20)
+# A tangent to the square root, and so never less than it.
+ROOT_BASE_PX = const(8)
+ROOT_SLOPE_BITS = const(5)
 
 
 @micropython.viper
@@ -63,7 +73,8 @@ def _start(points: ptr16, pairing: ptr16, seed: int, probe_end: int, end: int) -
             dx = 0 - dx
         if dy < 0:
             dy = 0 - dy
-        ring = RINGS + (dx + dy + (dx if dx > dy else dy) >> RING_BITS + 1)
+        # The longer side and half the shorter are near enough to the distance.
+        ring = RINGS + ((dx + dy + (dx if dx > dy else dy)) >> (RING_BITS + 1))
         if point != seed:
             points[point + NEXT] = pairing[ring]
             pairing[ring] = point
@@ -91,20 +102,20 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
         probe_y += points[mate + Y]
         dot += points[point + X] * points[mate + X] + points[point + Y] * points[mate + Y]
         cross += points[point + X] * points[mate + Y] - points[point + Y] * points[mate + X]
-    pairing[REFERENCE_X] = (x + (count >> 1)) // count
-    pairing[REFERENCE_Y] = (y + (count >> 1)) // count
-    pairing[PROBE_X] = (probe_x + (count >> 1)) // count
-    pairing[PROBE_Y] = (probe_y + (count >> 1)) // count
-    dot = dot - (x * probe_x + y * probe_y) // count >> 4
-    cross = cross - (x * probe_y - y * probe_x) // count >> 4
+    pairing[REFERENCE_MIDDLE + X] = (x + (count >> 1)) // count
+    pairing[REFERENCE_MIDDLE + Y] = (y + (count >> 1)) // count
+    pairing[PROBE_MIDDLE + X] = (probe_x + (count >> 1)) // count
+    pairing[PROBE_MIDDLE + Y] = (probe_y + (count >> 1)) // count
+    dot = (dot - (x * probe_x + y * probe_y) // count) >> MOMENT_BITS
+    cross = (cross - (x * probe_y - y * probe_x) // count) >> MOMENT_BITS
 
     # The correction to the seed's rotation is small, so its tangent will do for the angle.
     seed = pairing[PAIRED]
-    rotation = points[points[seed + MATE] + ANGLE] - points[seed + ANGLE] & ANGLE_MASK
+    rotation = (points[points[seed + MATE] + ANGLE] - points[seed + ANGLE]) & ANGLE_MASK
     cosine = sines[COSINE + rotation] - BIAS
     sine = sines[rotation] - BIAS
-    along = (dot * cosine + cross * sine >> SINE_BITS) + (SEED_INERTIA_PX2 >> 4)
-    aside = cross * cosine - dot * sine >> SINE_BITS
+    along = ((dot * cosine + cross * sine) >> SINE_BITS) + (SEED_INERTIA_PX2 >> MOMENT_BITS)
+    aside = (cross * cosine - dot * sine) >> SINE_BITS
     if along > 0:
         rotation += (aside * ANGLES_PER_RADIAN + (along >> 1)) // along
     pairing[ROTATION] = rotation & ANGLE_MASK
@@ -139,8 +150,9 @@ def grow(
             point = pairing[ring]
             ring += 1
 
-        total = offset_x = offset_y = x = y = 0
-        nearest = 1 << 20
+        # Where should it land? At the mean of the pairs' mates, plus its mean offset from the pairs, turned.
+        total = offset_x = offset_y = mates_x = mates_y = 0
+        nearest = FAR_PX2
         at = PAIRED + pairing[PAIR_COUNT]
         while at > PAIRED:
             at -= 1
@@ -150,41 +162,46 @@ def grow(
             gap = dx * dx + dy * dy
             if gap < nearest:
                 nearest = gap
-            pull = (PULL_PX2 << 7) // (gap + PULL_PX2) + 1
+            pull = (PULL_PX2 << PULL_BITS) // (gap + PULL_PX2) + 1
             pull *= pull
             total += pull
             offset_x += pull * dx
             offset_y += pull * dy
-            other = points[other + MATE]
-            x += pull * points[other + X]
-            y += pull * points[other + Y]
+            mate = points[other + MATE]
+            mates_x += pull * points[mate + X]
+            mates_y += pull * points[mate + Y]
         rotation = pairing[ROTATION]
         cosine = sines[COSINE + rotation] - BIAS
         sine = sines[rotation] - BIAS
-        dx = 4 * offset_x // total  # in quarters of a px
-        dy = 4 * offset_y // total
-        x = 4 * x // total + (cosine * dx - sine * dy >> SINE_BITS) + 3 >> 2
-        y = 4 * y // total + (sine * dx + cosine * dy >> SINE_BITS) + 3 >> 2
+        dx = (offset_x << QUARTER_BITS) // total
+        dy = (offset_y << QUARTER_BITS) // total
+        x = (
+            (mates_x << QUARTER_BITS) // total + ((cosine * dx - sine * dy) >> SINE_BITS) + WARP_ROUNDING
+        ) >> QUARTER_BITS
+        y = (
+            (mates_y << QUARTER_BITS) // total + ((sine * dx + cosine * dy) >> SINE_BITS) + WARP_ROUNDING
+        ) >> QUARTER_BITS
 
+        # Take the free point of the probe that fits best there.
         tolerance = TOLERANCE_PX2 + nearest // STRETCH_DIVISOR
         if tolerance > MAX_TOLERANCE_PX2:
             tolerance = MAX_TOLERANCE_PX2
-        reach = 8 + (tolerance >> 5)  # never less than the tolerance's root
+        reach = ROOT_BASE_PX + (tolerance >> ROOT_SLOPE_BITS)
         angle = points[point + ANGLE] + rotation - HALF_TURN
-        least = 1024
+        least = WORST
         mate = NONE
-        row = y - reach >> ROW_BITS
-        while row <= y + reach >> ROW_BITS:
-            other = pairing[ROWS + (row & ROW_COUNT - 1)]
+        row = (y - reach) >> ROW_BITS
+        while row <= ((y + reach) >> ROW_BITS):
+            other = pairing[ROWS + (row & (ROW_COUNT - 1))]
             while other != NONE:
                 dx = points[other + X] - x
                 dy = points[other + Y] - y
                 gap = dx * dx + dy * dy
                 if gap < tolerance and points[other + MATE] == NONE:
-                    dx = (points[other + ANGLE] - angle & ANGLE_MASK) - HALF_TURN
-                    gap = (gap << 8) // tolerance + dx * dx
-                    if dx * dx < ANGLE_TOLERANCE * ANGLE_TOLERANCE and gap < least:
-                        least = gap
+                    turn = ((points[other + ANGLE] - angle) & ANGLE_MASK) - HALF_TURN
+                    misfit = (gap << TERM_BITS) // tolerance + turn * turn
+                    if turn * turn < TOLERANCE_ANGLE * TOLERANCE_ANGLE and misfit < least:
+                        least = misfit
                         mate = other
                 other = points[other + NEXT]
             row += 1

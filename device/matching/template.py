@@ -14,6 +14,12 @@ FROM_IMAGE = const(0)
 FROM_FILE = const(1)
 FROM_MODULE = const(2)
 
+# What a scan is good for. Only a usable one is compared; the others never count as a failed match.
+USABLE = const(0)
+BLANK = const(1)  # no ridges: rain, sun or noise
+SMUDGED = const(2)  # ridges too broken to trust: try again
+PARTIAL = const(3)  # too little of a finger: try again
+
 SIDE_PX = const(320)
 DPI = const(500)
 
@@ -28,6 +34,9 @@ TRUST = const(4)
 VECTORS = const(5)
 X_HIGH_FLAG = const(1)
 Y_HIGH_FLAG = const(2)
+LOW_MASK = const(255)
+X_HIGH_SHIFT = const(8)  # from a flag to the ninth bit of a place
+Y_HIGH_SHIFT = const(7)
 FORK_FLAG = const(4)
 CENTRE_FLAG = const(8)
 
@@ -47,6 +56,7 @@ WAVE = const(1)  # WAVE_SCALE / ridge period in px
 CLARITY_BITS = const(3)
 MAX_CLARITY = const((1 << CLARITY_BITS) - 1)
 FLOW_STEPS = const(256 >> CLARITY_BITS)  # to half a turn
+FLOW_STEP_BITS = const(2)  # from those steps to an angle
 WAVE_SCALE = const(1024)
 
 CHECKSUM_AT = const(FIELD_AT + FIELD_SIDE * FIELD_SIDE * CELL_BYTES)
@@ -64,6 +74,11 @@ MATE = const(6)
 NEXT = const(7)
 MAX_QUALITY = const(255)
 
+# Unpacked, a centre's vectors are the three stored bytes and then TURNING. They are nearest first.
+TURNING = const(STORED_VECTOR_BYTES)  # the neighbour's direction less the centre's
+VECTOR_BYTES = const(TURNING + 1)
+NO_NEIGHBOUR = const(255)  # as a DISTANCE, ends them
+
 
 def _checksum(template: bytes | ptr8) -> bytes:
     checksum: int = crc32(memoryview(template)[:CHECKSUM_AT])
@@ -73,6 +88,13 @@ def _checksum(template: bytes | ptr8) -> bytes:
 def seal(template: bytearray) -> None:
     template[:ORIGIN_AT] = MAGIC
     template[CHECKSUM_AT:] = _checksum(template)
+
+
+def label(template: bytearray, source: int, verdict: int, impressions: int = 1) -> int:
+    template[ORIGIN_AT] = source
+    template[IMPRESSIONS_AT] = impressions
+    template[VERDICT_AT] = verdict
+    return verdict
 
 
 def is_sound(template: bytes | ptr8) -> bool:
@@ -98,8 +120,8 @@ def unpack(template: ptr8, points: ptr16, point: int) -> int:
     at = MINUTIAE_AT
     while at < MINUTIAE_AT + count * MINUTIA_BYTES:
         flags = template[at + FLAGS]
-        points[point + X] = template[at + X_LOW] | (flags & X_HIGH_FLAG) << 8
-        points[point + Y] = template[at + Y_LOW] | (flags & Y_HIGH_FLAG) << 7
+        points[point + X] = template[at + X_LOW] | ((flags & X_HIGH_FLAG) << X_HIGH_SHIFT)
+        points[point + Y] = template[at + Y_LOW] | ((flags & Y_HIGH_FLAG) << Y_HIGH_SHIFT)
         points[point + ANGLE] = template[at + DIRECTION]
         points[point + QUALITY] = template[at + TRUST]
         points[point + IS_FORK] = flags & FORK_FLAG
@@ -125,12 +147,31 @@ def pack_best(points: ptr16, template: ptr8, count: int) -> int:
         x = points[best + X]
         y = points[best + Y]
         at = MINUTIAE_AT + stored * MINUTIA_BYTES
-        template[at + X_LOW] = x & 255
-        template[at + Y_LOW] = y & 255
-        template[at + FLAGS] = x >> 8 | y >> 8 << 1 | (FORK_FLAG if points[best + IS_FORK] else 0)
+        template[at + X_LOW] = x & LOW_MASK
+        template[at + Y_LOW] = y & LOW_MASK
+        high = (x >> X_HIGH_SHIFT) | ((y >> Y_HIGH_SHIFT) & Y_HIGH_FLAG)
+        template[at + FLAGS] = high | (FORK_FLAG if points[best + IS_FORK] else 0)
         template[at + DIRECTION] = points[best + ANGLE]
         template[at + TRUST] = points[best + QUALITY]
         points[best + QUALITY] = 0
         stored += 1
     template[COUNT_AT] = stored
     return stored
+
+
+@micropython.viper
+def pack_centres(template: ptr8, vectors: ptr8, count: int, stride: int) -> int:
+    """Store each centre's four nearest, which makes it a reference. Centres are `stride` bytes apart."""
+    for centre in range(count):
+        source = centre * stride
+        at = MINUTIAE_AT + centre * MINUTIA_BYTES
+        if vectors[source + DISTANCE] != NO_NEIGHBOUR:
+            template[at + FLAGS] = template[at + FLAGS] | CENTRE_FLAG
+            at += VECTORS
+            for _ in range(REFERENCE_NEIGHBOURS):
+                template[at + NEIGHBOUR] = vectors[source + NEIGHBOUR]
+                template[at + DISTANCE] = vectors[source + DISTANCE]
+                template[at + BEARING] = vectors[source + BEARING]
+                at += STORED_VECTOR_BYTES
+                source += VECTOR_BYTES
+    return 0

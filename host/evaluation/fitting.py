@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.matching.calibration import NO_PAIRING
-from device.matching.evidence import TERMS
+from device.matching.terms import TERM_COUNT, WHOLE, place_of
 from host.evaluation.trials import Batch
 
 Scores = NDArray[np.float64]
@@ -20,8 +20,9 @@ CROWDED_MINUTIAE = 44
 MARGIN_DECADES = 0.5  # enough for the hardest set to stay within bounds when it is left out of the fit
 
 
-def fit_weights(batches: Sequence[Batch], used: Sequence[int]) -> tuple[int, ...]:
-    """Logistic regression of genuine against impostor on the `used` terms, in 256ths."""
+def fit_weights(batches: Sequence[Batch], names: Sequence[str]) -> tuple[int, ...]:
+    """Logistic regression of genuine against impostor on the named terms, in 256ths."""
+    used = list(map(place_of, names))
     terms = np.concatenate([batch.terms[batch.paired][:, used] for batch in batches])
     genuine = np.concatenate([batch.genuine[batch.paired] for batch in batches])
     design = np.column_stack([np.ones(len(terms)), terms])
@@ -30,8 +31,8 @@ def fit_weights(batches: Sequence[Batch], used: Sequence[int]) -> tuple[int, ...
         belief = (1 + np.tanh(design @ fit / 2)) / 2
         curvature = (design.T * (belief * (1 - belief))) @ design + 1e-3 * np.eye(len(fit))
         fit -= np.linalg.solve(curvature, design.T @ (belief - genuine) + 1e-3 * fit)
-    weights = np.zeros(TERMS, int)
-    weights[used] = np.rint(256 * fit[1:])
+    weights = np.zeros(TERM_COUNT, int)
+    weights[used] = np.rint(WHOLE * fit[1:])
     return tuple(weights.tolist())
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from device.extraction.verdict import USABLE
+from device.matching.template import USABLE
 from host.errors import RidgelatchError
 from host.evaluation.folders import PrintSet
 from host.evaluation.rates import Scores

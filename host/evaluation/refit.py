@@ -1,5 +1,6 @@
 """Refit the weights and the calibration: python -m host.evaluation.refit FOLDER..."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from device.matching import evidence, fitted
+from device.matching import fitted
 from device.matching.calibration import POINT_SCALE, to_score
+from device.matching.terms import TERMS
 from host.evaluation import trials
 from host.evaluation.fitting import fit_knots, fit_weights, impostor_groups, raw_scores
 from host.evaluation.folders import find_set
@@ -16,13 +18,19 @@ from host.evaluation.protocol import started_workers
 from host.evaluation.rates import Trials, error_rates
 from host.evaluation.trials import Batch
 
-_ALWAYS = [evidence.PAIRED_SHARE, evidence.PAIR_MISFIT, evidence.TILT, evidence.OVERLAP]
+_ALWAYS = ["paired_share", "pair_misfit", "tilt", "overlap"]
 USED_TERMS = {
-    "image": [*_ALWAYS, evidence.PAIR_QUALITY, evidence.UNPAIRED, evidence.FLOW_ERROR, evidence.PERIOD_ERROR],
-    "minutiae": [*_ALWAYS, evidence.PAIRS],
+    "image": [*_ALWAYS, "pair_quality", "unpaired", "flow_error", "period_error"],
+    "minutiae": [*_ALWAYS, "pairs"],
 }
 REFERENCES = {"print": False, "finger": True}
 CHECKED_POINTS = (10, 20, 30, 40, 50)
+HEADING = '''"""Written by `python -m host.evaluation.refit`. See docs/accuracy.md."""
+
+from device.matching.terms import weights
+from sensor_drivers.viper import const
+
+# fmt: off'''
 
 
 @click.command()
@@ -34,18 +42,21 @@ def refit(folders: Sequence[Path]) -> None:
 
     Also prints what each set gives when it is left out of the fit.
     """
-    lines = ['"""Written by `python -m host.evaluation.refit`. See docs/accuracy.md."""', ""]
+    lines = [HEADING]
     with started_workers() as workers:
         by_set = list(workers.map(trials.sittings, map(find_set, folders)))
         for model, used in USED_TERMS.items():
             run = partial(trials.run, weights=getattr(fitted, f"{model.upper()}_WEIGHTS"))
             batches = list(workers.map(run, [sitting for found in by_set for sitting in found[model]]))
             weights = fit_weights(_of(batches, "print"), used)
-            lines.append(f"{model.upper()}_WEIGHTS = {weights}")
+            named = ", ".join(
+                f"{term}={weight}" for term, weight in zip(TERMS, weights, strict=True) if weight
+            )
+            wrapped = textwrap.indent(textwrap.fill(named, 100), "    ")
+            lines.append(f"{model.upper()}_WEIGHTS = const(weights(\n{wrapped}\n))")
             for kind in REFERENCES:
-                lines.append(
-                    f"{model.upper()}_{kind.upper()}_KNOTS = {fit_knots(_of(batches, kind), weights)}"
-                )
+                knots = fit_knots(_of(batches, kind), weights)
+                lines.append(f"{model.upper()}_{kind.upper()}_KNOTS = const({knots})")
             _cross_validate(model, batches)
     Path(fitted.__file__).write_text("\n".join(lines) + "\n")
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from device.matching.calibration import NO_PAIRING, biased
-from device.matching.evidence import TERMS
-from device.matching.matcher import BEST_TERMS
+from device.matching.matcher import explain
 from device.matching.template import IMPRESSIONS_AT
+from device.matching.terms import TERM_COUNT, TERMS, WHOLE
 from host.errors import RidgelatchError
 from host.evaluation.folders import PrintSet
 from host.evaluation.protocol import ENROLLED_IMPRESSIONS
@@ -18,6 +17,7 @@ from host.prints.enrolment import enrol
 from host.prints.reading import middle_of, read_source
 from host.prints.record import Print
 from host.simulation.spoilers import marked
+from sensor_drivers.viper import ptr16
 
 Image = NDArray[np.uint8]
 
@@ -110,10 +110,9 @@ def _enrolled(subjects: Sequence[Subject]) -> Iterator[Subject]:
                 continue
 
 
-def run(sitting: Sitting, weights: tuple[int, ...]) -> Batch:
+def run(sitting: Sitting, weights: ptr16) -> Batch:
     """`weights` choose among a comparison's pairings. Enrolled fingers give impostors only."""
     engine.accelerate()
-    stored = biased(weights)
     references = [(finger, bytearray(each.record), len(each.points)) for finger, each in sitting.references]
     enrolled = any(record[IMPRESSIONS_AT] > 1 for _, record, _ in references)
     fingers = list(dict.fromkeys(finger for finger, _ in sitting.probes))
@@ -127,16 +126,16 @@ def run(sitting: Sitting, weights: tuple[int, ...]) -> Batch:
                 genuine = other == finger
                 if part_of[other] != part_of[finger] or genuine and (enrolled or probes is sitting.mirrored):
                     continue
-                raw = matcher.raw_score(record, stored)
-                terms = matcher.terms[BEST_TERMS : BEST_TERMS + TERMS]
-                rows.append((genuine, raw > NO_PAIRING, min(count, len(probe.points)), *terms))
-    table = np.array(rows, np.int64).reshape(-1, 3 + TERMS)
+                found = explain(matcher, record, weights)
+                terms = [found.terms.get(term, 0) for term in TERMS]
+                rows.append((genuine, bool(found.pairs), min(count, len(probe.points)), *terms))
+    table = np.array(rows, np.int64).reshape(-1, 3 + TERM_COUNT)
     return Batch(
         sitting.set_name,
         sitting.condition,
         enrolled,
         table[:, 0] > 0,
         table[:, 1] > 0,
-        table[:, 3:] / 256,
+        table[:, 3:] / WHOLE,
         table[:, 2],
     )

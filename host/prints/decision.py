@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from device.matching.calibration import POINT_SCALE, threshold
-from device.matching.classic import CLASSIC_LIMIT
+from device.parameters import CLASSIC_LIMIT
 from host.errors import RidgelatchError
 from host.prints.record import Print
 

@@ -3,7 +3,6 @@
 The kernels run interpreted, which is quickest for a few prints, until `accelerate` has numba compile them.
 """
 
-import sys
 import threading
 from array import array
 from collections.abc import Sequence
@@ -14,38 +13,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.extraction import extractor
-from device.geometry import BIAS, SINES
-from device.matching import classic, matcher, template
-from device.matching.calibration import NO_PAIRING, POINT_SCALE, model_for, to_score
-from device.matching.evidence import TERMS
-from device.matching.pairing import PAIR_COUNT, PAIRED, grow
-from device.matching.stages import REFERENCE
-from device.matching.template import DPI, FROM_FILE, MATE, POINT, SIDE_PX
+from device.geometry import BIAS
+from device.matching import classic, matcher
+from device.matching.calibration import POINT_SCALE, model_for, to_score
+from device.matching.listed import LISTED_HALFWORDS
+from device.matching.template import DPI, FROM_FILE, SIDE_PX
+from device.matching.terms import TERMS, WHOLE, place_of
 from device.recognizer import Recognizer
 from host.prints.record import Minutia, Print
 from host.prints.window import print_window
 
 __all__ = ["Comparison", "Minutia", "Print"]
 
-TERM_NAMES = (
-    "share of minutiae paired",
-    "quality of the pairs",
-    "misfit of the pairs",
-    "minutiae left unpaired",
-    "rotation",
-    "overlap",
-    "ridge flow differs",
-    "ridge period differs",
-    "pairs",
-)
 BULK_TEMPLATES = 20  # searching more takes longer interpreted than loading numba does
+
+
+class Explanation(NamedTuple):
+    score: float
+    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
+    parts: dict[str, float]  # what each kind of evidence added to the log of the odds
 
 
 class Comparison(NamedTuple):
     score: float
     classic_score: int
-    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
-    parts: dict[str, float]  # what each kind of evidence added to the log of the odds
+    pairs: list[tuple[int, int]]
+    parts: dict[str, float]
 
 
 class _Workspace(threading.local):
@@ -61,7 +54,7 @@ def accelerate() -> None:
     """Call before bulk work. The first run on a machine compiles for some seconds."""
     from host.prints.jit import compile_kernels
 
-    compile_kernels(extractor, matcher, classic, sys.modules[__name__])
+    compile_kernels(extractor, matcher, classic)
 
 
 def extract(image: NDArray[np.uint8], dpi: int = DPI) -> Print:
@@ -86,7 +79,7 @@ def from_minutiae(minutiae: Sequence[Minutia], origin: int = FROM_FILE) -> Print
         if m.x >= left and m.y >= top:
             listed.extend((m.x - left, m.y - top, round(m.degrees) % 360, m.is_fork))
     recognizer = _workspace.recognizer
-    recognizer.load_minutiae(listed, len(listed) // 4, origin)
+    recognizer.load_minutiae(listed, len(listed) // LISTED_HALFWORDS, origin)
     return Print(bytes(recognizer.export()), (left, top))
 
 
@@ -105,25 +98,25 @@ def prepared(probe: Print) -> matcher.Matcher:
     return recognizer.matcher
 
 
-def compare(reference: Print, probe: Print) -> Comparison:
+def explain(reference: Print, probe: Print) -> Explanation:
     ready = prepared(probe)
     record = bytearray(reference.record)
     weights, knots = model_for(record, ready.probe)
-    raw = ready.raw_score(record, weights)
-    pairs, parts = [], {}
-    if raw > NO_PAIRING:
-        terms = ready.terms[matcher.BEST_TERMS : matcher.BEST_TERMS + TERMS]
-        parts = {
-            name: term * (weight - BIAS) / 256**2
-            for name, term, weight in zip(TERM_NAMES, terms, weights, strict=True)
-            if weight != BIAS
-        }
-        seed, mate = ready.terms[matcher.BEST_SEED :]
-        ends = ready.probe[template.COUNT_AT] * POINT, REFERENCE + record[template.COUNT_AT] * POINT
-        grow(ready.points, ready.pairing, SINES, seed, mate, *ends, matcher.THOROUGH[matcher.PATIENCE])
-        paired = ready.pairing[PAIRED : PAIRED + ready.pairing[PAIR_COUNT]]
-        pairs = [((point - REFERENCE) // POINT, ready.points[point + MATE] // POINT) for point in paired]
-    return Comparison(to_score(raw, knots) / POINT_SCALE, classic.classic_score(ready, record), pairs, parts)
+    raw, pairs, terms = matcher.explain(ready, record, weights)
+    parts = {
+        TERMS[term]: value * weight / WHOLE**2
+        for term, value in terms.items()
+        if (weight := weights[place_of(term)] - BIAS)
+    }
+    return Explanation(to_score(raw, knots) / POINT_SCALE, pairs, parts)
+
+
+def compare(reference: Print, probe: Print) -> Comparison:
+    """`explain`, with the classic score as well."""
+    score, pairs, parts = explain(reference, probe)
+    return Comparison(
+        score, classic.classic_score(prepared(probe), bytearray(reference.record)), pairs, parts
+    )
 
 
 def compare_all(

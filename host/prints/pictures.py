@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from device.matching.template import CELL_PX, FROM_IMAGE
 from host.prints.engine import Comparison
+from host.prints.intermediates import intermediates
 from host.prints.reading import Source
 from host.prints.record import Print
-from host.prints.stages import stages
 
 ENDING, FORK = "#d55e00", "#0072b2"
 PAIRED, UNPAIRED, SEED = "#009e73", "#444444", "#cc79a7"
@@ -28,7 +28,7 @@ def draw_comparison(
     sources: tuple[Source, Source], names: tuple[str, str], comparison: Comparison, heading: str
 ) -> Figure:
     """A row of stages for each print, then the pairing and the parts of the score."""
-    stages_of = [{} if source.image is None else stages(source.image) for source in sources]
+    stages_of = [{} if source.image is None else intermediates(source.image) for source in sources]
     columns = max(map(len, stages_of)) + 4
     figure = Figure(figsize=(max(columns, 6) * PANEL_INCHES, 4.3 * PANEL_INCHES), layout="constrained")
     figure.suptitle(heading, fontsize="xx-large", parse_math=False)

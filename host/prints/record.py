@@ -1,5 +1,6 @@
 """A print or an enrolled finger as the host sees it: a template, with its parts laid open."""
 
+from array import array
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -7,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from device.buffers import halfwords
-from device.extraction.verdict import BLANK, PARTIAL, SMUDGED
 from device.geometry import TURN
 from device.matching import template
+from device.matching.template import BLANK, PARTIAL, SMUDGED
 from host.errors import RidgelatchError
 
+FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)
 ADVICE = {
     BLANK: "no fingerprint was found; wipe the sensor, shade it from the sun and press a finger flat on it",
     SMUDGED: "the ridges are too broken to trust; dry a wet finger, breathe on a dry one, and hold still",
@@ -70,7 +71,7 @@ class Print:
     @cached_property
     def points(self) -> NDArray[np.int64]:
         """The minutiae as the kernels see them, a row each."""
-        points = halfwords(template.MAX_MINUTIAE * template.POINT)
+        points = array("H", [0] * template.MAX_MINUTIAE * template.POINT)
         end = template.unpack(bytearray(self.record), points, 0)
         return np.array(points[:end], np.int64).reshape(-1, template.POINT)
 
@@ -78,11 +79,12 @@ class Print:
     def minutiae(self) -> list[Minutia]:
         """In the frame of the image or file."""
         left, top = self.corner
+        columns = [template.X, template.Y, template.ANGLE, template.QUALITY, template.IS_FORK]
         return [
             Minutia(
                 x + left, y + top, angle * 360 / TURN, bool(fork), -(-quality * 100 // template.MAX_QUALITY)
             )
-            for x, y, angle, quality, fork, *_ in self.points.tolist()
+            for x, y, angle, quality, fork in self.points[:, columns].tolist()
         ]
 
     @property
@@ -90,7 +92,7 @@ class Print:
         """Each reference centre's four neighbours, by index."""
         stored = np.frombuffer(self.record[template.MINUTIAE_AT : template.FIELD_AT], np.uint8)
         neighbours = stored.reshape(-1, template.MINUTIA_BYTES)[
-            :, template.VECTORS :: template.STORED_VECTOR_BYTES
+            :, template.VECTORS + template.NEIGHBOUR :: template.STORED_VECTOR_BYTES
         ]
         centres = np.flatnonzero(self.points[:, template.IS_CENTRE]).tolist()
         return {centre: neighbours[centre].tolist() for centre in centres}
@@ -98,7 +100,7 @@ class Print:
     @cached_property
     def field(self) -> Field:
         cells = np.frombuffer(self.record[template.FIELD_AT : template.CHECKSUM_AT], np.uint8)
-        flow, wave = cells.reshape(template.FIELD_SIDE, template.FIELD_SIDE, -1).transpose(2, 0, 1)
+        flow, wave = (cells.reshape(FIELD_SHAPE)[..., at] for at in (template.FLOW, template.WAVE))
         return Field(
             (flow & template.MAX_CLARITY) / template.MAX_CLARITY,
             ((flow >> template.CLARITY_BITS) + 0.5) * np.pi / template.FLOW_STEPS,
@@ -109,14 +111,13 @@ class Print:
 def draft(points: NDArray[np.int64], field: Field, origin: int, impressions: int) -> bytes:
     """The inverse of `Print.points` and `Print.field`: a template still without centres and checksum."""
     record = bytearray(template.TEMPLATE_BYTES)
-    record[template.ORIGIN_AT] = origin
-    record[template.IMPRESSIONS_AT] = impressions
+    template.label(record, origin, template.USABLE, impressions)
     template.pack_best(points.astype(np.uint16).ravel().data, record, len(points))
     clarity = np.rint(field.clarity * template.MAX_CLARITY).astype(int)
     steps = (field.normal % np.pi * template.FLOW_STEPS / np.pi).astype(int) % template.FLOW_STEPS
-    cells = np.dstack(
-        [steps << template.CLARITY_BITS | clarity, np.rint(template.WAVE_SCALE / field.period_px)]
-    )
+    cells = np.zeros(FIELD_SHAPE)
+    cells[..., template.FLOW] = (steps << template.CLARITY_BITS) | clarity
+    cells[..., template.WAVE] = np.rint(template.WAVE_SCALE / field.period_px)
     cells[clarity == 0] = 0
     record[template.FIELD_AT : template.CHECKSUM_AT] = cells.astype(np.uint8).tobytes()
     return bytes(record)

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from device.matching import stages
-from device.matching.classic import CLASSIC_LIMIT, CLASSIC_RULES
+from device.matching import candidates
 from device.matching.template import unpack
+from device.parameters import CLASSIC_LIMIT, CLASSIC_RULES
+from device.rule_tables import WARP_PX
 from host.prints import engine
 from host.prints.engine import Minutia
 
@@ -40,13 +41,17 @@ def first_centres(probe, rules=CLASSIC_RULES):
     """Both stages on STAR's centre and the probe's first minutia: the best pair, and the points."""
     record = bytearray(listed(STAR).record)
     matcher = engine.prepared(listed(probe))
-    unpack(record, matcher.points, stages.REFERENCE)
-    candidate = bytearray(stages.CANDIDATE_BYTES)
-    for stage in (stages.stage_one, stages.stage_two):
+    unpack(record, matcher.points, candidates.REFERENCE)
+    candidate = bytearray(candidates.CANDIDATE_BYTES)
+    for stage in (candidates.stage_one, candidates.stage_two):
         stage(matcher.vectors, matcher.points, candidate, record, rules, 1)
-    if candidate[stages.REFERENCE_RANK] == stages.NO_PAIR:
+    if candidate[candidates.REFERENCE_RANK] == candidates.NO_PAIR:
         return None
-    return candidate[stages.REFERENCE_RANK], candidate[stages.TEST_NEIGHBOUR], candidate[stages.POINTS_WON]
+    return (
+        candidate[candidates.REFERENCE_RANK],
+        candidate[candidates.TEST_NEIGHBOUR],
+        candidate[candidates.POINTS_WON],
+    )
 
 
 def test_a_centre_keeps_its_four_nearest_in_order():
@@ -68,7 +73,7 @@ def test_the_warp_turns_scales_and_shifts():
     places = [(150, 140), (150, 162), (117, 140), (150, 96), (205, 140)]
     probe = [m._replace(x=x, y=y, degrees=m.degrees + 90) for m, (x, y) in zip(STAR, places, strict=True)]
     exact = bytearray(CLASSIC_RULES)
-    exact[stages.WARP_PX] = 0
+    exact[WARP_PX] = 0
     assert first_centres(probe, exact) == (0, 1, 3)
 
 

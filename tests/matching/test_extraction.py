@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from device.buffers import halfwords
-from device.extraction.verdict import BLANK
-from device.geometry import BIAS, SINE_BITS, SINES, TURN, to_polar
+from device.geometry import BIAS, SINE_BITS, SINES, TURN, biased, to_polar
+from device.matching.template import BLANK
 from device.recognizer import Recognizer
 from host.prints import engine
 from host.simulation.fingers import impression
@@ -16,8 +15,7 @@ from host.simulation.fingers import impression
 
 @given(st.integers(-20_000, 20_000), st.integers(-20_000, 20_000))
 def test_polar_form(x, y):
-    vector = halfwords(2)
-    vector[0], vector[1] = x + BIAS, y + BIAS
+    vector = biased([x, y])
     to_polar(vector, 1)
     assert abs(math.remainder(vector[0] - math.atan2(y, x) * TURN / math.tau, TURN)) < 1
     assert vector[1] == pytest.approx(math.hypot(x, y), rel=0.006, abs=0.6)

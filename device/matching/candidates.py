@@ -1,26 +1,40 @@
 """The two stages: feature vectors propose pairs of centres, and a warp tests each."""
 
 from device.geometry import ANGLE_MASK, HALF_TURN
-from device.matching.neighbourhoods import NEIGHBOURHOOD_BYTES, NO_NEIGHBOUR, TURNING, VECTOR_BYTES
+from device.matching.neighbourhoods import INDEX_MASK, NEIGHBOURHOOD_BYTES
 from device.matching.template import (
     ANGLE,
     BEARING,
     DISTANCE,
     IS_FORK,
+    MATE,
     MINUTIA_BYTES,
     MINUTIAE_AT,
     NEIGHBOUR,
+    NO_NEIGHBOUR,
     POINT,
     REFERENCE_NEIGHBOURS,
     STORED_VECTOR_BYTES,
+    TURNING,
+    VECTOR_BYTES,
     VECTORS,
     X,
     Y,
 )
+from device.parameters import MERIT_PER_HIT, MERIT_PER_POINT, MERIT_UPRIGHT, UPRIGHT_ANGLE
+from device.rule_tables import (
+    BEARING_ANGLE,
+    BEARING_NEARNESS,
+    DISTANCE_GROWTH,
+    DISTANCE_PX,
+    GROWTH_BITS,
+    SAME_TYPE,
+    TURNING_ANGLE,
+    WARP_PX,
+)
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
 # One array holds the probe's points and then the reference's.
-INDEX_MASK = const(63)  # keeps any stored neighbour within the array
 REFERENCE = const((INDEX_MASK + 1) * POINT)
 POINTS_HALFWORDS = const(2 * REFERENCE)
 
@@ -34,23 +48,9 @@ POINTS_WON = const(5)
 MERIT = const(6)  # orders candidates for consolidation
 NO_PAIR = const(255)
 
-# Rules are a table, so that the classic score and the door's share this code.
-SAME_TYPE = const(0)
-DISTANCE_PX = const(1)
-DISTANCE_GROWTH = const(2)  # 256ths of the distance, on top
-BEARING_ANGLE = const(3)
-BEARING_NEARNESS = const(4)  # divided by the distance, on top
-TURNING_ANGLE = const(5)
-WARP_PX = const(6)
-RULES = const(7)
-# Skin stretches and pressure flips types.
-DOOR_RULES = bytearray((0, 4, 20, 7, 150, 14, 9))
 
-WARP_BITS = const(10)
-MERIT_PER_HIT = const(12)
-MERIT_PER_POINT = const(22)
-MERIT_UPRIGHT = const(20)  # any rotation may match, but small ones are likelier
-UPRIGHT = const(24)
+WARP_BITS = const(10)  # fraction bits of the warp
+WORST = const(1024)  # more than any error that is accepted
 
 
 @micropython.viper
@@ -64,24 +64,25 @@ def stage_one(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
         candidates[candidate + REFERENCE_RANK] = NO_PAIR
         if same_type and points[centre + IS_FORK] != points[test_centre * POINT + IS_FORK]:
             continue
-        least = 1024
+        least = WORST
         stored = MINUTIAE_AT + candidates[candidate + REFERENCE_CENTRE] * MINUTIA_BYTES + VECTORS
         for rank in range(REFERENCE_NEIGHBOURS):
             distance = template[stored + DISTANCE]
-            slack = rules[DISTANCE_PX] + (rules[DISTANCE_GROWTH] * distance >> 8)
+            slack = rules[DISTANCE_PX] + ((rules[DISTANCE_GROWTH] * distance) >> GROWTH_BITS)
             at = test_centre * NEIGHBOURHOOD_BYTES
             while vectors[at + DISTANCE] < distance - slack:
                 at += VECTOR_BYTES
             while vectors[at + DISTANCE] <= distance + slack and vectors[at + DISTANCE] != NO_NEIGHBOUR:
                 bearing = (
-                    vectors[at + BEARING] - template[stored + BEARING] + HALF_TURN & ANGLE_MASK
+                    (vectors[at + BEARING] - template[stored + BEARING] + HALF_TURN) & ANGLE_MASK
                 ) - HALF_TURN
                 if bearing < 0:
                     bearing = 0 - bearing
+                # Multiplied out, since a division is dear.
                 if (bearing - rules[BEARING_ANGLE]) * distance <= rules[BEARING_NEARNESS]:
                     neighbour = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
                     turning = vectors[at + TURNING] - points[neighbour + ANGLE] + points[centre + ANGLE]
-                    turning = (turning + HALF_TURN & ANGLE_MASK) - HALF_TURN
+                    turning = ((turning + HALF_TURN) & ANGLE_MASK) - HALF_TURN
                     if turning < 0:
                         turning = 0 - turning
                     stretch = vectors[at + DISTANCE] - distance
@@ -110,7 +111,9 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
             continue
         stored = MINUTIAE_AT + candidates[candidate + REFERENCE_CENTRE] * MINUTIA_BYTES + VECTORS
         centre = REFERENCE + candidates[candidate + REFERENCE_CENTRE] * POINT
-        point = REFERENCE + (template[stored + best_rank * STORED_VECTOR_BYTES] & INDEX_MASK) * POINT
+        point = (
+            REFERENCE + (template[stored + best_rank * STORED_VECTOR_BYTES + NEIGHBOUR] & INDEX_MASK) * POINT
+        )
         dx = points[point + X] - points[centre + X]
         dy = points[point + Y] - points[centre + Y]
         test_centre = candidates[candidate + TEST_CENTRE] * POINT
@@ -120,37 +123,40 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
         factor = dx * dx + dy * dy
         if not factor:
             continue
-        a = (test_dx * dx + test_dy * dy << WARP_BITS) // factor
-        b = (test_dx * dy - test_dy * dx << WARP_BITS) // factor
+        # The warp, lettered as in docs/algorithm.md. The shifts carry half a pixel, for rounding.
+        a = ((test_dx * dx + test_dy * dy) << WARP_BITS) // factor
+        b = ((test_dx * dy - test_dy * dx) << WARP_BITS) // factor
         gx = (
-            (2 * points[test_centre + X] + 1 << WARP_BITS - 1)
+            ((2 * points[test_centre + X] + 1) << (WARP_BITS - 1))
             - a * points[centre + X]
             - b * points[centre + Y]
         )
         gy = (
-            (2 * points[test_centre + Y] + 1 << WARP_BITS - 1)
+            ((2 * points[test_centre + Y] + 1) << (WARP_BITS - 1))
             - a * points[centre + Y]
             + b * points[centre + X]
         )
 
         won = 0
         merit = candidates[candidate + HITS] * MERIT_PER_HIT
-        if points[test_centre + ANGLE] - points[centre + ANGLE] + UPRIGHT & ANGLE_MASK < 2 * UPRIGHT:
+        if (
+            (points[test_centre + ANGLE] - points[centre + ANGLE] + UPRIGHT_ANGLE) & ANGLE_MASK
+        ) < 2 * UPRIGHT_ANGLE:
             merit += MERIT_UPRIGHT
         for rank in range(REFERENCE_NEIGHBOURS):
             point = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
             stored += STORED_VECTOR_BYTES
             if rank == best_rank:
                 continue
-            x = a * points[point + X] + b * points[point + Y] + gx >> WARP_BITS
-            y = a * points[point + Y] - b * points[point + X] + gy >> WARP_BITS
+            x = (a * points[point + X] + b * points[point + Y] + gx) >> WARP_BITS
+            y = (a * points[point + Y] - b * points[point + X] + gy) >> WARP_BITS
             at = candidates[candidate + TEST_CENTRE] * NEIGHBOURHOOD_BYTES
             while vectors[at + DISTANCE] != NO_NEIGHBOUR:
-                point = vectors[at + NEIGHBOUR] * POINT
-                dx = points[point + X] - x
+                test_point = vectors[at + NEIGHBOUR] * POINT
+                dx = points[test_point + X] - x
                 if dx <= slack and dx + slack >= 0:
-                    dy = points[point + Y] - y
-                    if dy <= slack and dy + slack >= 0 and point != anchor:
+                    dy = points[test_point + Y] - y
+                    if dy <= slack and dy + slack >= 0 and test_point != anchor:
                         won += 1
                         merit += MERIT_PER_POINT - (dx if dx > 0 else 0 - dx) - (dy if dy > 0 else 0 - dy)
                         break
@@ -158,3 +164,22 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
         candidates[candidate + POINTS_WON] = won
         candidates[candidate + MERIT] = merit if won else 0
     return 0
+
+
+@micropython.viper
+def take_seed(candidates: ptr8, points: ptr16, count: int, grown: int) -> int:
+    """Use up the candidate of most merit, and return its offset, or -1. If `grown`, points have mates."""
+    chosen = -1
+    merit = at = 0
+    while at < count * CANDIDATE_BYTES:
+        if candidates[at + MERIT] > merit:
+            centre = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
+            if grown and points[centre + MATE] == candidates[at + TEST_CENTRE] * POINT:
+                candidates[at + MERIT] = 0  # part of the last pairing, and would only repeat it
+            else:
+                chosen = at
+                merit = candidates[at + MERIT]
+        at += CANDIDATE_BYTES
+    if merit:
+        candidates[chosen + MERIT] = 0
+    return chosen

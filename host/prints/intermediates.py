@@ -8,6 +8,7 @@ from device.extraction import grid
 from device.extraction.extractor import FILTER_LAG, LEVEL_LAG, Extractor
 from device.geometry import TURN
 from device.matching.template import DPI, TEMPLATE_BYTES
+from device.parameters import USUAL_PERIOD_PX
 from device.recognizer import WORKING_BYTES
 from host.prints.window import print_window
 
@@ -26,10 +27,10 @@ class _Observed(Extractor):
             self.pixel_bands.append(np.asarray(self.pixels)[places].reshape(grid.NODE_PX, grid.STRIDE))
         if band >= FILTER_LAG:
             planes = np.array(self.nodes).reshape(-1, grid.NODE_RING_MASK + 1, grid.NODE_ROW)
-            self.node_bands.append(planes[:, band - FILTER_LAG & grid.NODE_RING_MASK, grid.NODE_MARGIN :])
+            self.node_bands.append(planes[:, (band - FILTER_LAG) & grid.NODE_RING_MASK, grid.NODE_MARGIN :])
 
 
-def stages(image: NDArray[np.uint8]) -> dict[str, NDArray[np.float64]]:
+def intermediates(image: NDArray[np.uint8]) -> dict[str, NDArray[np.float64]]:
     """Pictures the size of the print's window.
 
     `levelled` and `amplitude` run from 0 to 1, with ridges high. `orientation` is the direction along the
@@ -44,11 +45,13 @@ def stages(image: NDArray[np.uint8]) -> dict[str, NDArray[np.float64]]:
     y, x = np.indices(np.array(window.shape) // grid.NODE_PX * grid.NODE_PX)
     nodes = np.stack(extractor.node_bands, axis=1)[:, y // grid.NODE_PX, x // grid.NODE_PX]
     normal = nodes[grid.NORMAL // grid.PLANE] * (2 * np.pi / TURN)
-    # Within a node's square, the phase is carried on at the usual period of 9 px.
+    # Within a node's square, the phase is carried on at the usual period.
     across = (x % grid.NODE_PX - 2) * np.cos(normal) + (y % grid.NODE_PX - 2) * np.sin(normal)
     return {
         "levelled": np.concatenate(extractor.pixel_bands)[y, x] / 255,
         "orientation": (normal + np.pi / 2) % np.pi,
         "amplitude": nodes[grid.AMPLITUDE // grid.PLANE] / 255,
-        "ridge phase": np.cos(2 * np.pi * (nodes[grid.PHASE // grid.PLANE] / TURN + across / 9)),
+        "ridge phase": np.cos(
+            2 * np.pi * (nodes[grid.PHASE // grid.PLANE] / TURN + across / USUAL_PERIOD_PX)
+        ),
     }
