@@ -23,6 +23,7 @@ def install(site: Site, file: Path, port: str | None, replace: bool) -> None:
     `ridgelatch door new NAME` writes a FILE to start from.
     """
     from host.firmware.install import install as install_door
+    from host.site.topics import follow_install
 
     config = read_config(file)
     with progress(f"Installing {config.name}") as advance:
@@ -31,6 +32,8 @@ def install(site: Site, file: Path, port: str | None, replace: bool) -> None:
         f"{'Upgraded' if is_upgrade else 'Installed'} door {door.name} on the"
         f" {config.board.title} at {door.port}."
     )
+    if known and (left_undone := follow_install(known, door)):
+        note(left_undone)
     if known and known.people and not known.simulated and not is_upgrade:
         note("Its old board keeps the templates it had: if you still have it, erase its flash.")
     note("Next: `ridgelatch flash`, which also sets its clock.")

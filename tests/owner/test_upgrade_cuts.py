@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from device.storage.layout import BLOCK_BYTES, FIRMWARE_BLOCKS
-from host.firmware import layout, steps
+from host.firmware import layout, source, steps
 from host.firmware.compile import ARCHITECTURES, compile_module, compiled
 from host.site.door_config import example, parse_config
+from sensor_drivers.discovery import sweep
+from sensor_drivers.reader import POWER_OFF_MS, START_UP_MS
 from tests.pico import filesystem
 from tests.power.harness import with_cuts
 
@@ -156,3 +158,8 @@ def test_two_copies_fit_the_flash_that_the_door_leaves_free(architecture):
         image[at : at + BLOCK_BYTES].count(0xFF) < BLOCK_BYTES for at in range(0, len(image), BLOCK_BYTES)
     )
     assert used <= FIRMWARE_BLOCKS
+
+
+def test_the_trial_outlasts_a_search_for_the_module_with_a_restart():
+    search_ms = START_UP_MS + sum(patience_ms for _, _, patience_ms in sweep(None))
+    assert 2 * search_ms + POWER_OFF_MS < source._constants_of("device.main")["TRIAL_MS"]
