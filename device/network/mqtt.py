@@ -5,7 +5,6 @@ from errno import EINPROGRESS
 from select import POLLOUT, poll
 from typing import TYPE_CHECKING, Any
 
-from device.network import packets
 from device.network.lookup import socket_address
 from device.network.packets import (
     AT_LEAST_ONCE,
@@ -19,6 +18,12 @@ from device.network.packets import (
     PUBLISH,
     RETAIN,
     SUBACK,
+    Reader,
+    publish,
+    reason,
+    refusal,
+    subscribe,
+    topic_and_payload,
 )
 from device.network.topics import COMMAND
 from device.network.waiting import until
@@ -70,7 +75,7 @@ class Connection:
             yield from self._tls.shake_hands(self._stream, greeting)
         else:
             self._unsent = greeting
-        self._reader = packets.Reader(self._stream, self._buffer)
+        self._reader = Reader(self._stream, self._buffer)
         self._asked = ticks_ms()
 
     def close(self) -> None:
@@ -84,13 +89,13 @@ class Connection:
 
     def subscribe(self, topic: str, options: bytes) -> None:
         self._subject = "a subscription to " + topic
-        self._send(packets.subscribe(topic, options), SUBACK)
+        self._send(subscribe(topic, options), SUBACK)
 
     def publish(self, topic: str, payload: bytes, flags: int = 0) -> None:
         """With AT_LEAST_ONCE among the flags, call it only while nothing is awaited."""
         if flags:
             self._subject = topic
-        self._send(packets.publish(topic, payload, flags), PUBACK if flags & AT_LEAST_ONCE else 0)
+        self._send(publish(topic, payload, flags), PUBACK if flags & AT_LEAST_ONCE else 0)
 
     def receive(self) -> tuple[bytes, memoryview] | bool:
         """A message's topic and payload, or else whether any packet came. A retained command is dropped."""
@@ -108,14 +113,14 @@ class Connection:
 
     def _take(self, first: int, body: memoryview) -> tuple[bytes, memoryview] | bool:
         if self.awaited != CONNACK and first & ~RETAIN == PUBLISH:
-            topic, payload = packets.topic_and_payload(body)
+            topic, payload = topic_and_payload(body)
             return True if first & RETAIN and topic.endswith(COMMAND.encode()) else (topic, payload)
         if first == DISCONNECT:
-            raise OSError("the broker hung up" + packets.reason(body[0] if body else 0))
+            raise OSError("the broker hung up" + reason(body[0] if body else 0))
         if not self.awaited or first != self.awaited:
             raise OSError(MALFORMED)
-        if code := packets.refusal(first, body):
-            self.refusal = "the broker refused " + self._subject + packets.reason(code)
+        if code := refusal(first, body):
+            self.refusal = "the broker refused " + self._subject + reason(code)
         self.awaited = 0
         return True
 

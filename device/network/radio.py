@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import network
 
-from device.network import lookup
+from device.network.lookup import name_server, resolve
 from device.network.waiting import until
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
@@ -54,4 +54,4 @@ class Radio:
             yield None
 
     def resolve(self, name: str) -> "Task[str]":
-        return lookup.resolve(name, lookup.name_server(name, self._wlan.ifconfig()[NAME_SERVER]))
+        return resolve(name, name_server(name, self._wlan.ifconfig()[NAME_SERVER]))

@@ -3,12 +3,18 @@
 from typing import TYPE_CHECKING, Any
 
 from device.link.messages import MAX_MESSAGE_BYTES
-from device.network import packets
 from device.network.bookmark import Bookmark
 from device.network.claim import Claim
 from device.network.lookup import ask_time
 from device.network.mqtt import Connection
-from device.network.packets import AT_LEAST_ONCE, FROM_OTHERS, LIVE_WITH_RETAIN_FLAG, RETAIN, STORED_TOO
+from device.network.packets import (
+    AT_LEAST_ONCE,
+    FROM_OTHERS,
+    LIVE_WITH_RETAIN_FLAG,
+    RETAIN,
+    STORED_TOO,
+    connect,
+)
 from device.network.radio import Radio
 from device.network.reporter import Reporter
 from device.network.timekeeper import believed
@@ -97,7 +103,7 @@ class Network:
             from device.network.secure import set_calendar
 
             set_calendar(self._door.clock.now or max(self._lived_through(), network["checked_at"]))
-        greeting = packets.connect(
+        greeting = connect(
             network["id"] + "-" + self._claim.mark.decode(),  # two of one ID would throw each other off
             network["username"],
             network["password"],

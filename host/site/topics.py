@@ -91,6 +91,8 @@ def _visit(door: Door) -> Iterator[tuple[Broker, dict[str, bytes]]]:
     with Broker(
         network,
         [network["topic"] + name for name in (*retained, REPLY)],
-        lambda message: retained.update({message.topic.removeprefix(network["topic"]): message.payload}),
+        lambda message: retained.update(
+            {message.topic.removeprefix(network["topic"]): bytes(message.payload)}
+        ),
     ) as broker:
         yield broker, retained

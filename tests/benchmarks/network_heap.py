@@ -16,9 +16,9 @@ from tests.hil.bench import KEY, OWNER, STRIKE, enrolled
 from tests.network.broker import Broker, Listener, wait_until
 from tests.network.certificates import issue
 from tests.network.pico_door import THREAD_PIN, networked_pico
-from tests.pico.door import REST_MS, stored
+from tests.pico.door import BLOCKS, REST_MS, stored
 
-PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 200_400
+PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 188_032
 FINGERS = 200
 PATIENCE_S = 180
 FLOOD_SIZES = (0, 50, 2034, 2034, 5000)
@@ -33,7 +33,7 @@ def measure():
     }
 
 
-def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES):
+def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES, build=None):
     """Connect, then take a flood, a change of roster, a touch and an enrolment, and send the log."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -42,7 +42,8 @@ def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES):
             secure = {"port": broker.tls_port, "ca_file": str(authority)} if uses_tls else {}
             network = check_network(broker.table(remote_unlock=True, **secure), folder, "front")
             others = [finger(number) for number in range(OWNER + 1, FINGERS + 1)]
-            with networked_pico(network, stored(Roster(others, 1)), ballast_bytes) as pico:
+            files = stored(Roster(others, 1), build.blocks if build else BLOCKS)
+            with networked_pico(network, files, ballast_bytes, build) as pico:
                 figures = _exercise(pico, listener, network, Roster([enrolled(OWNER), *others], 2))
                 return figures | {"peak_heap_bytes": pico.peak_heap_bytes - ballast_bytes}
 

@@ -14,15 +14,17 @@ from tests.pico.door import PicoDoor
 
 SOCKET = Path(__file__).with_name("pico_socket.py")
 CONNECTED, LARGEST_PIECE_BYTES, THREAD_PIN = b"<connected>", 255, 22
+# A file cannot hide a Pico W's own `network` module, whose radio the emulator lacks.
+BOOT = b"ballast = bytearray(%d); import sys, wifi; sys.modules['network'] = wifi"
 
 
 @contextmanager
-def networked_pico(network, files, ballast_bytes):
+def networked_pico(network, files, ballast_bytes, build=None):
     """The ballast takes the heap that a radio's buffers would."""
-    files = files | {"boot.py": b"ballast = bytearray(%d)" % ballast_bytes}
-    for name, path in (("socket", SOCKET), ("network", RUNTIME_FOLDER / "network.py")):
+    files = files | {"boot.py": BOOT % ballast_bytes}
+    for name, path in (("socket", SOCKET), ("wifi", RUNTIME_FOLDER / "network.py")):
         files[name + ".mpy"] = compile_module(name + ".py", source.fold(path.read_text()), "armv6m")
-    with PicoDoor(files, "module-f", name="front", network=network) as pico:
+    with PicoDoor(files, "module-f", build, name="front", network=network) as pico:
         assert pico.wait_until(lambda: CONNECTED in pico.usb_output, 20_000), pico.usb_output
         pico.usb_output = pico.usb_output.partition(CONNECTED)[2]
         done = threading.Event()
