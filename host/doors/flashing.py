@@ -1,12 +1,12 @@
 """Brings a door up to date, sending only what it lacks."""
 
 import struct
-import time
 from binascii import crc32
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from hashlib import sha256
+from operator import add
 
 from device.link.messages import (
     BEGIN_UPDATE,
@@ -14,17 +14,16 @@ from device.link.messages import (
     MAX_BODY_BYTES,
     PUT_ENTRIES,
     PUT_TEMPLATE,
-    TEMPLATE_MARK_BYTES,
 )
 from device.matching.template import is_sound
 from device.storage.layout import ENTRY_BYTES
 from host.doors.client import DoorClient, HeldSlot, Status
+from host.doors.clock import keep_time
 from host.doors.link import Refused
 from host.doors.roster import Finger, Roster
 from host.errors import RidgelatchError
 
 ATTEMPTS = 3
-CLOCK_TOLERANCE_S = 2
 ENTRIES_PER_MESSAGE = MAX_BODY_BYTES // (2 + ENTRY_BYTES)
 FREE_ENTRY = bytes(ENTRY_BYTES)
 
@@ -34,10 +33,7 @@ Progress = Callable[[int, int], None]
 class OlderRoster(RidgelatchError):
     def __init__(self, door: str, revision: int) -> None:
         self.revision = revision
-        super().__init__(
-            f"door {door} holds a newer roster than this site's, which may admit people removed since: "
-            "flash from the newer site, or use --force"
-        )
+        super().__init__(f"door {door} has just taken a newer roster from another command: try again")
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,9 @@ class Flashed:
     updated: int = 0  # fingers whose name or rule changed
     removed: int = 0
     steps: int = 0  # 0 if the door was up to date, and 2 if the new templates did not fit beside the old
+
+    def __add__(self, other: "Flashed") -> "Flashed":
+        return Flashed(*map(add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)
@@ -59,53 +58,70 @@ class _Plan:
 
 
 def flash(door: DoorClient, roster: Roster, progress: Progress = lambda done, total: None) -> Flashed:
-    """Also sets the door's clock. After an interruption the door holds a whole roster, and this resumes."""
+    """Replaces whatever the door holds, whoever wrote it, and corrects its clock if that is no large jump."""
+    status = door.status()
+    keep_time(door, status.time)
+    return Flashed() if status.digest == roster.digest else send(door, status, roster, progress)
+
+
+def send(
+    door: DoorClient,
+    status: Status,
+    roster: Roster,
+    progress: Progress,
+    before_commit: Callable[[Roster], None] = lambda step: None,
+) -> Flashed:
+    """After an interruption the door holds a whole roster, and this resumes.
+
+    `before_commit` is shown each roster that is about to take effect, and may raise to stop it.
+    """
     total = Flashed()
     refusals = 0
-    status = door.status()
     _check(door.name, roster, status)
-    if status.time is None or abs(status.time - time.time()) > CLOCK_TOLERANCE_S:
-        door.set_clock(round(time.time()))
-    while status.digest != roster.digest:
+    while True:
         plan = _plan(roster, door.held(), status.slots)
         is_last = len(plan.placed) == len(roster.fingers)
         step = roster if is_last else replace(roster, fingers=list(plan.placed.values()))
         requests = list(_requests(step, plan))
         try:
-            for done, request in enumerate(requests, 1):
-                door.link.request(*request)
+            for done, (operation, body) in enumerate(requests, 1):
+                if operation == COMMIT_UPDATE:
+                    before_commit(step)
+                door.link.request(operation, body)
                 progress(done, len(requests))
         except Refused:
             refusals += 1
             status = door.status()
+            if status.digest == roster.digest and status.revision >= roster.revision:
+                return total
             _check(door.name, roster, status)
             if refusals == ATTEMPTS:
                 raise
             continue
-        total = Flashed(
-            total.sent + len(plan.new),
-            total.updated + len(plan.updated),
-            total.removed + len(plan.removed),
-            total.steps + 1,
-        )
+        total += Flashed(len(plan.new), len(plan.updated), len(plan.removed), steps=1)
         if is_last:
-            break
-    return total
+            return total
+
+
+def too_many(name: str, capacity: int, fingers: int) -> str:
+    return (
+        f"door {name} holds at most {capacity} fingers, not {fingers}: "
+        "give fewer people this door, or fit a board with more flash"
+    )
+
+
+def damaged(finger: Finger) -> str:
+    return f"a template of {finger.name!r} is damaged: enrol that finger again"
 
 
 def _check(name: str, roster: Roster, status: Status) -> None:
-    if status.digest == roster.digest:
-        return
     if roster.revision < status.revision:
         raise OlderRoster(name, status.revision)
     if len(roster.fingers) > status.capacity:
-        raise RidgelatchError(
-            f"door {name} holds at most {status.capacity} fingers, not {len(roster.fingers)}: "
-            "give fewer people this door, or fit a board with more flash"
-        )
+        raise RidgelatchError(too_many(name, status.capacity, len(roster.fingers)))
     for finger in roster.fingers:
         if not is_sound(finger.template):
-            raise RidgelatchError(f"a template of {finger.name!r} is damaged: enrol that finger again")
+            raise RidgelatchError(damaged(finger))
 
 
 def _plan(roster: Roster, held: list[HeldSlot], slots: int) -> _Plan:
@@ -115,7 +131,7 @@ def _plan(roster: Roster, held: list[HeldSlot], slots: int) -> _Plan:
         by_template[holder.template_mark].append(holder)
     placed, updated, homeless = {}, [], []
     for finger in roster.fingers:
-        if holders := by_template[sha256(finger.template).digest()[:TEMPLATE_MARK_BYTES]]:
+        if holders := by_template[finger.mark]:
             holder = holders.pop(0)
             placed[holder.slot] = finger
             if holder.entry_check != crc32(finger.entry):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
+from device.link.messages import TEMPLATE_MARK_BYTES
 from device.storage.layout import (
     DIGEST_BYTES,
     ENTRY_BYTES,
@@ -42,6 +43,11 @@ class Finger:
     card: int = 0  # sent over Wiegand, unless 0
 
     @cached_property
+    def mark(self) -> bytes:
+        """How a door names the template."""
+        return sha256(self.template).digest()[:TEMPLATE_MARK_BYTES]
+
+    @cached_property
     def entry(self) -> bytes:
         """A name too long for the entry is cut short, between characters."""
         windows, expires = self.rule.windows, self.rule.expires
@@ -67,7 +73,7 @@ class Finger:
 @dataclass(frozen=True)
 class Roster:
     fingers: Sequence[Finger]
-    revision: int  # grows with every change: a door refuses a lower one than it has
+    revision: int  # a door refuses a lower one than it has
     zone: str = "UTC"
     one_in: int = 10_000  # false accepts a touch
     fast_path: str = ""  # the signature of a module whose own minutiae passed the check

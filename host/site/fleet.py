@@ -5,38 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from functools import lru_cache, partial
+from typing import TypeVar
 
-from host.doors.client import DoorClient, Status
-from host.doors.flashing import Flashed, OlderRoster, flash
-from host.doors.roster import Roster
+from host.doors.client import DoorClient
 from host.errors import RidgelatchError
+from host.site.door_records import DoorRecords
 from host.site.doors import Door
 from host.site.rosters import Rosters
 from host.site.site import Site
+from host.site.standing import Report, judge
+from host.site.visit import Outcome, Visit
+
+ROUNDS = 4
 
 Result = TypeVar("Result")
-
-
-class Report(NamedTuple):
-    """How one door stands. If it was not reached, by what it last said."""
-
-    door: Door
-    problem: str | None
-    status: Status | None
-    flashed: Flashed | None
-    wanted: Roster
-    still_admits: list[str]  # who was removed, or has lost this door
-    not_yet_admits: list[str]
-
-    @property
-    def is_behind(self) -> bool:
-        return self.door.digest != self.wanted.digest
-
-
-class _Answer(NamedTuple):
-    status: Status
-    flashed: Flashed | None = None
 
 
 @contextmanager
@@ -63,42 +46,43 @@ def flash_doors(
     port: str | None = None,
     force: bool = False,
     progress: Callable[[str, int, int], None] = lambda door, done, total: None,
+    clock_confirmed: bool = False,
 ) -> list[Report]:
-    """With `force`, a door that has seen a later roster than the site's takes this one all the same."""
-    rosters = Rosters(site)
+    """Goes round again if the site changes meanwhile. `force` overwrites another copy's roster."""
+    rosters = _current_rosters(site)
+    answers: dict[str, Outcome | RidgelatchError] = {}
 
-    def work(door: Door, client: DoorClient) -> _Answer:
-        status = client.status()
-        roster = rosters.of(door, status.capacity)
-        people = {finger.person for finger in roster.fingers}
-        held = door.people if status.digest == door.digest else client.people()
-        with site.record():
-            site.doors.seen(door, None, held | people, status.capacity)  # if cut short, it may hold either
-        if door.restored_revision is not None:
-            # Changes since the restore raise the site's revision, but know nothing of removals before it.
-            if status.revision > door.restored_revision and status.digest != roster.digest and not force:
-                raise OlderRoster(door.name, status.revision)
-            with site.record():
-                site.doors.reconciled(door)
-        flashed = flash(client, roster, lambda done, total: progress(door.name, done, total))
-        return _Answer(_note(site, door, client, people), flashed)
+    def work(door: Door, client: DoorClient) -> Outcome:
+        outcome = Visit(site, door, client, rosters).flash(
+            force, clock_confirmed, partial(progress, door.name)
+        )
+        if isinstance(earlier := answers.get(door.name), Outcome) and earlier.flashed and outcome.flashed:
+            return outcome._replace(flashed=earlier.flashed + outcome.flashed)
+        return outcome
 
-    answers = _visit(doors, port, work)
-    later = [each.revision for each in answers.values() if isinstance(each, OlderRoster)]
-    if force and later:
-        with site.change():
-            site.configure(site.settings._replace(revision=max(site.settings.revision, *later)))
-        return flash_doors(site, doors, port, force, progress)
-    return _reports(site, doors, answers)
+    def is_stale(answer: Outcome | RidgelatchError) -> bool:
+        return isinstance(answer, Outcome) and answer.site_revision != site.settings.revision
+
+    due = doors
+    for _ in range(ROUNDS):
+        answers |= _visit(due, port, work)
+        due = [door for door in doors if is_stale(answers[door.name])]
+    return [
+        report._replace(problem="the roster changed while it was being sent: flash again")
+        if report.is_behind and not (report.problem or report.is_foreign)
+        else report
+        for report in _reports(site, doors, rosters, answers)
+    ]
 
 
 def ask_doors(site: Site, doors: Sequence[Door], port: str | None = None) -> list[Report]:
-    answers = _visit(doors, port, lambda door, client: _Answer(_note(site, door, client, client.people())))
-    return _reports(site, doors, answers)
+    rosters = _current_rosters(site)
+    answers = _visit(doors, port, lambda door, client: Visit(site, door, client, rosters).ask())
+    return _reports(site, doors, rosters, answers)
 
 
 def recall_doors(site: Site, doors: Sequence[Door]) -> list[Report]:
-    return _reports(site, doors, {})
+    return _reports(site, doors, _current_rosters(site), {})
 
 
 def collect_logs(
@@ -145,30 +129,28 @@ def _visit(
     return {door.name: future.result() for future, door in pending.items()}
 
 
-def _note(site: Site, door: Door, client: DoorClient, people: set[int]) -> Status:
-    status = client.status()
-    with site.record():
-        site.doors.seen(door, status.digest, people, status.capacity)
-    return status
+def _current_rosters(site: Site) -> Callable[[], Rosters]:
+    """Reads the people again only after a change."""
+    at_revision = lru_cache(1)(lambda revision: Rosters(site))
+    return lambda: at_revision(site.settings.revision)
 
 
 def _reports(
-    site: Site, doors: Sequence[Door], answers: dict[str, _Answer | RidgelatchError]
+    site: Site,
+    doors: Sequence[Door],
+    current_rosters: Callable[[], Rosters],
+    answers: dict[str, Outcome | RidgelatchError],
 ) -> list[Report]:
     with site.snapshot():
-        rosters, names = Rosters(site), site.people.names()
+        rosters, names = current_rosters(), site.people.names()
         latest = {door.name: door for door in site.doors.all()}
+        doors = [latest.get(door.name, door) for door in doors]
+        records = [DoorRecords(site.database).get(door) for door in doors]
     reports = []
-    for door in (latest.get(each.name, each) for each in doors):
-        wanted = rosters.of(door, door.capacity)
-        allowed = {finger.person for finger in wanted.fingers}
-        extra, missing = (
-            sorted(names.get(number, f"person {number}") for number in numbers)
-            for numbers in (door.people - allowed, allowed - door.people)
-        )
+    for door, record in zip(doors, records, strict=True):
         answer = answers.get(door.name)
-        if isinstance(answer, _Answer):
-            reports.append(Report(door, None, answer.status, answer.flashed, wanted, extra, missing))
+        if isinstance(answer, RidgelatchError):
+            reports.append(judge(door, record, rosters, names, None)._replace(problem=str(answer)))
         else:
-            reports.append(Report(door, str(answer) if answer else None, None, None, wanted, extra, missing))
+            reports.append(judge(door, record, rosters, names, answer))
     return reports

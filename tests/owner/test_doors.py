@@ -81,8 +81,8 @@ def admits(door, finger):
     return door.touch(image) is Answer.ADMITTED
 
 
-def standing(owner, *options):
-    reports = owner.json("status", *options)
+def standing(owner, *options, status=0):
+    reports = owner.json("status", *options, status=status)
     return [(each["door"], each["reached"], each["behind"], each["still_admits"]) for each in reports]
 
 
@@ -107,8 +107,8 @@ def test_a_door_that_missed_a_removal_is_named_first_until_it_catches_up(owner, 
         assert "It still admits Ada" in owner("flash", status=2).stderr
         assert not admits(back, 1)
         owner("access", "Ben", "--hours", "Mon")
-        assert standing(owner) == [("front", False, True, ["Ada"]), ("back", True, True, [])]
-        assert "STILL ADMITS Ada" in owner("status", "--offline").stdout
+        assert standing(owner, status=2) == [("front", False, True, ["Ada"]), ("back", True, True, [])]
+        assert "STILL ADMITS Ada" in owner("status", "--offline", status=2).stdout
         with running(owner, "front"):
             assert sent(owner) == {"back": (0, 1, 0), "front": (0, 0, 1)}
     assert standing(owner, "--offline") == [("back", False, False, []), ("front", False, False, [])]
@@ -127,7 +127,7 @@ def test_a_flash_cut_short_counts_its_newcomers_as_admitted(owner, scans, monkey
         monkeypatch.setattr(DoorClient, "status", unplugged_once_it_has_her)
         owner("flash", status=2)
     owner("remove", "Ada")
-    assert standing(owner, "--offline") == [("front", False, True, ["Ada"])]
+    assert standing(owner, "--offline", status=2) == [("front", False, True, ["Ada"])]
 
 
 def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
@@ -164,7 +164,7 @@ def test_the_same_commands_work_through_a_broker(owner, tmp_path, micropython_pr
         wait_until(lambda: not standing(owner, "back")[0][1], "the broker to miss the door")
         owner("remove", "Ada")
         assert "back is offline" in owner("flash", status=2).stderr
-        assert standing(owner) == [("back", False, True, ["Ada"]), ("front", True, False, [])]
+        assert standing(owner, status=2) == [("back", False, True, ["Ada"]), ("front", True, False, [])]
 
 
 def test_the_fast_path_is_switched_on_without_enrolling_again(owner, scans):
