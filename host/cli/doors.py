@@ -83,7 +83,7 @@ def status(site: Site, names: tuple[str, ...], port: str | None, offline: bool, 
     doors = chosen_doors(site, names, port)
     with progress("Asking the doors"):
         reports = recall_doors(site, doors) if offline else ask_doors(site, doors, port)
-    reports.sort(key=lambda report: (not report.admits_too_much, not report.is_behind))
+    reports.sort(key=lambda each: (not each.surplus.people, not each.admits_too_much, not each.is_behind))
     if as_json:
         print_json([_as_json(report, site.settings.zone) for report in reports])
     else:

@@ -32,7 +32,7 @@ def reach(door: Door, port: str | None = None) -> Iterator[DoorClient]:
     elif door.settings["network"]:
         from host.doors.mqtt import MqttTransport
 
-        with MqttTransport(door.settings["network"], door.name) as broker:
+        with MqttTransport(door.settings["network"], door.name, door.key) as broker:
             yield DoorClient(broker, door.key, door.name)
     else:
         raise RidgelatchError(

@@ -14,7 +14,7 @@ def test_a_door_that_was_offline_is_behind_until_the_next_flash(tmp_path, broker
     printed = command(site, "flash", status=2)
     assert "front: 0 sent, 0 changed, 1 removed" in printed
     assert "door back is offline" in printed and "still admits Ben" in printed
-    printed = command(site, "status")
+    printed = command(site, "status", status=2)
     assert "back: BEHIND" in printed and "STILL ADMITS Ben" in printed and "front: up to date" in printed
 
     with running_door(site, broker, "back"):

@@ -180,18 +180,18 @@ def test_the_fast_path_is_switched_on_without_enrolling_again(owner, scans):
 
 
 def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
-    noon = 1_893_495_600  # of 2030-01-01, in Berlin
+    noon = 1_767_265_200  # of 2026-01-01, in Berlin
     events = [Event(7 + n, noon + n * 86_400, None, "exit", None, None) for n in range(2)]
     batch = LogBatch("aa", [*events, Event(9, None, 0, "boot", None, None)], lost=7, next=10)
     with open_site(owner.folder) as site, site.record():
         assert [site.events.add("front", batch) for _ in range(2)] == [4, 0]
     shown = owner("log").stdout.splitlines()
     assert (
-        "7 events overwritten" in shown[1] and "2030-01-01 12:00:00" in shown[2] and "after boot" in shown[4]
+        "7 events overwritten" in shown[1] and "2026-01-01 12:00:00" in shown[2] and "after boot" in shown[4]
     )
-    assert [each["sequence"] for each in owner.json("log", "--since", "2030-01-02")] == [8, 9]
+    assert [each["sequence"] for each in owner.json("log", "--since", "2026-01-02")] == [8, 9]
     assert [each["sequence"] for each in owner.json("log", "--last", 1)] == [9]
-    owner("log", "--erase-before", "2030-01-02")
+    owner("log", "--erase-before", "2026-01-02")
     assert len(owner.json("log")) == 2
 
 
