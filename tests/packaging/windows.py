@@ -8,12 +8,13 @@ import stat
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 # These choose by the system's name, and have Windows halves of their own.
 import mpremote.console  # noqa: F401
 import numpy  # noqa: F401
 import platformdirs  # noqa: F401
-import serial  # noqa: F401
+import serial
 
 MODULES = "fcntl grp pty pwd readline resource syslog termios tty"
 NAMES = {
@@ -51,6 +52,7 @@ def no_overwriting(old, new, real=os.rename):
 
 
 def become_windows():
+    serial.serialposix.os = SimpleNamespace(**vars(os))
     sys.modules.update(dict.fromkeys(MODULES.split()))
     for module, names in NAMES.items():
         for name in names.split():

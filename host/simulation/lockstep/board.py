@@ -78,7 +78,9 @@ class LockstepBoard:
             stdin=self._to_board, stdout=self._to_host, modules={}, implementation=sys.implementation
         )
         stand_ins = {"os": flash, "sys": board_sys, "select": select, "time": self.time, "cryptolib": cipher}
-        firmware = Firmware(stand_ins | {"machine": machine(self._read, self._write, self.clock)}, flash.open)
+        stand_ins["machine"] = machine(self._read, self._write, self.clock)
+        stand_ins["gc"] = SimpleNamespace(collect=lambda: None)  # the board has no heap of its own
+        firmware = Firmware(stand_ins, flash.open)
         turn: Callable[[], None] = firmware.load("device.board.assembly").assemble(
             self.settings,
             firmware.load("device.board.pins").Output(self.settings, "strike"),
