@@ -1,5 +1,6 @@
 """enroll."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,14 @@ from host.cli.options import access_options, is_interactive, with_site
 from host.cli.output import json_option, note, print_json, printable, say
 from host.cli.people import remind_to_flash
 from host.errors import RidgelatchError
-from host.site.access import amended
-from host.site.people import MODULE, Access, tidy_name
+from host.site.access import amended, in_words
+from host.site.enrollee import NewFinger, UnclearName, settled
+from host.site.people import MODULE, Access
 from host.site.site import Site
+from host.site.zones import local_time
 
 if TYPE_CHECKING:
-    from host.site.enrolling import Impression
+    from host.site.enrolling import Enrolled, Impression
 
 MAX_CONSENT_LENGTH = 200
 NOT_STATED = "not stated"
@@ -28,6 +31,7 @@ NOT_STATED = "not stated"
 )
 @click.option("--door", "door_name", metavar="DOOR", help="Enrol at this door's own sensor.")
 @click.option("--finger", "label", metavar="LABEL", help='Which finger it is, such as "right index".')
+@click.option("--new", is_flag=True, help="NAME is a new person, however like another's it is.")
 @click.option("--replace", is_flag=True, help="Enrol that finger anew.")
 @click.option("--duress", is_flag=True, help="This finger opens as usual and raises a silent alarm.")
 @click.option("--consent", metavar="HOW", help='How they agreed, such as "signed form". Default: ask.')
@@ -42,6 +46,7 @@ def enroll(
     port: str | None,
     door_name: str | None,
     label: str | None,
+    new: bool,
     replace: bool,
     duress: bool,
     consent: str | None,
@@ -57,32 +62,76 @@ def enroll(
       ridgelatch enroll Ada --door front --hours "Mon-Fri 08:00-18:00"
 
     Run it again for another finger. A new person may open every door at any time, unless you say otherwise.
+    A name that may be a slip for somebody else's needs --new.
     """
     # Whatever can be refused is refused before anyone presses a finger.
-    name = tidy_name(name)
     if bool(images) == bool(port or door_name):
         raise RidgelatchError("Give either image files, or --port for a desk sensor, or --door for a door's.")
     amended(Access(), words, site.doors.names())
+    finger = _whose(site, NewFinger(name, "", label, duress, replace, new))
+    finger = finger._replace(consent=_consent(finger.name, consent))
 
     from host.site import enrolling
 
-    finger = enrolling.NewFinger(name, "", label, duress, replace)
-    enrolling.free_label(site.people.find(name), finger)
-    finger = finger._replace(consent=_consent(name, consent))
     enrolling.warm_up(site)
     impressions = _from_files(images, dpi) if images else _from_sensor(site, door_name, port)
-    templates = enrolling.make_templates(impressions, note)
-    with site.change(erasing=replace):
-        label = enrolling.add_finger(site, finger, impressions, templates)
-        person = site.people.get(name)
-        site.people.set_access(person, amended(person.access, words, site.doors.names()))
+    templates = enrolling.make_templates(impressions, note, site.settings.one_in)
+    enrolled = enrolling.save(site, finger, impressions, templates, words)
     if finger.consent == NOT_STATED:
         note(f'Consent is recorded as "{NOT_STATED}". Next time, say how it was given with --consent.')
+    _report(site, enrolled, MODULE in templates.by_kind, as_json)
+
+
+def _whose(site: Site, finger: NewFinger) -> NewFinger:
+    try:
+        return settled(site.people, finger)
+    except UnclearName as unclear:
+        if not is_interactive():
+            raise
+        note(unclear.doubt)
+        answers = {
+            str(number): finger._replace(name=name) for number, name in enumerate(unclear.candidates, 1)
+        }
+    for number, each in answers.items():
+        note(f"  {number}    {each.name} ({_access_line(site, site.people.get(each.name).access)})")
+    note(f'  new  a new person called "{finger.name}"')
+    answers["new"] = finger._replace(new=True)
+    answer = click.prompt("Who is it? Press Enter to stop", "", show_default=False, err=True).strip().lower()
+    if answer not in answers:
+        raise RidgelatchError(f"Nobody was enrolled: run it again, and answer {' or '.join(answers)}.")
+    return settled(site.people, answers[answer])
+
+
+def _report(site: Site, enrolled: "Enrolled", fast_path: bool, as_json: bool) -> None:
+    name, access = enrolled.person.name, enrolled.person.access
     if as_json:
-        print_json({"name": person.name, "finger": label, "fast_path": MODULE in templates})
-    else:
-        say(f"Enrolled {person.name} ({label}).")
-        remind_to_flash(site)
+        print_json(
+            {
+                "name": name,
+                "new": enrolled.is_new,
+                "finger": enrolled.label,
+                "fast_path": fast_path,
+                **access._asdict(),
+                "expires": access.expires and access.expires.isoformat(),
+                "expired": _has_expired(site, access),
+            }
+        )
+        return
+    say(f"Enrolled {name} ({enrolled.label}){', a new person' if enrolled.is_new else ''}.")
+    say(f"Access: {_access_line(site, access)}.")
+    remind_to_flash(site)
+
+
+def _access_line(site: Site, access: Access) -> str:
+    words = in_words(access)
+    doors = "all doors" if access.doors is None else f"doors {words['doors']}"
+    ending = f"expired on {access.expires}" if _has_expired(site, access) else f"expires {words['expires']}"
+    return f"{doors}; hours {words['hours']}; {ending}" + (f"; card {access.card}" if access.card else "")
+
+
+def _has_expired(site: Site, access: Access) -> bool:
+    today = local_time(int(time.time()), site.settings.zone).date()
+    return access.expires is not None and access.expires < today
 
 
 def _consent(name: str, given: str | None) -> str:
@@ -127,6 +176,6 @@ def _from_sensor(site: Site, door_name: str | None, port: str | None) -> list["I
         with reach(site.doors.get(door_name), port) as door:
             door.status()  # ask for no touch that a silent door could not take
             with door.enrolling():
-                return gather(at_door(door), note)
+                return gather(at_door(door), note, site.settings.one_in)
     with open_desk(str(port)) as desk:
-        return gather(at_desk(desk), note)
+        return gather(at_desk(desk), note, site.settings.one_in)

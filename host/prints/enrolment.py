@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
-from statistics import mean
 from typing import NamedTuple
 
-from device.matching.calibration import POINT_SCALE, threshold
+from device.matching.calibration import DEFAULT_ONE_IN, POINT_SCALE, threshold
 from host.errors import RidgelatchError
 from host.prints import engine, merging
 from host.prints.record import Print
 
 MIN_IMPRESSIONS = 2
 MAX_IMPRESSIONS = 16
-# Another finger reaches this in 1 of 100 tries at most. More would turn away too many true impressions.
-SAME_FINGER_SCORE = 20
-# A poorer or smaller impression than this often fails to match its own finger.
-SHARP_QUALITY = 30
-SHARP_MINUTIAE = 15
+MAJORITY = 2  # the impressions kept must be this many times as many as those of any other finger
 # Mistaking a new finger for an enrolled one bars it for good, so that takes more than opening a door.
 DUPLICATE_ONE_IN = 100_000
 
@@ -25,52 +20,115 @@ DUPLICATE_ONE_IN = 100_000
 class Enrolment(NamedTuple):
     template: bytes
     notes: list[str]
+    kept: list[int]  # which impressions are in the template
 
 
-def enrol(prints: Sequence[Print], labels: Sequence[str]) -> Enrolment:
-    """`labels` name the impressions in messages."""
+class Group(NamedTuple):
+    """Impressions that agree."""
+
+    members: list[Print]
+    merged: Print
+
+
+class Sorter:
+    """Finds the impressions that are of one finger.
+
+    Each comparison is another chance for a stranger, just as each finger on a door is. So the bar is the
+    threshold of a door with as many fingers as an impression can get comparisons.
+    """
+
+    def __init__(self, rounds: Sequence[int], one_in: int) -> None:
+        """`rounds` says how many impressions there will be each time that they are sorted."""
+        with_each_other, with_merged = max(rounds) - 1, sum(size - 2 for size in rounds)
+        self.bar = threshold(with_each_other + with_merged, one_in) / POINT_SCALE
+        # Where no pair reaches the bar, nothing merged is ever compared, so the chances are fewer.
+        self.lone_pair_bar = threshold(with_each_other, one_in) / POINT_SCALE
+        self._compare = cache(engine.compare)
+
+    def groups(self, prints: Sequence[Print]) -> list[Group]:
+        """Largest first. An impression that agrees with no other is in none."""
+        group = self._grown(prints)
+        if not group:
+            return []
+        rest = self.groups([each for each in prints if each not in group.members])
+        return sorted([group, *rest], key=lambda each: -len(each.members))
+
+    def _grown(self, prints: Sequence[Print]) -> Group | None:
+        """From the best pair, by adding whichever impression agrees best with a member or with them all."""
+        links = {pair: self._compare(*pair) for pair in combinations(prints, 2)}
+        best = max(links, key=lambda pair: links[pair].score, default=None)
+        if not best or links[best].score < self.lone_pair_bar:
+            return None
+        is_lone = links[best].score < self.bar
+        # The template takes its frame from the one of the two that is more like the rest.
+        merged = max(best, key=lambda each: sum(link.score for pair, link in links.items() if each in pair))
+        views = [merging.as_it_is(merged)]
+        waiting = [each for each in (best if is_lone else prints) if each != merged]
+        while waiting:
+            offers = [
+                (*_link(links, view.impression, each), view, each) for view in views for each in waiting
+            ]
+            if len(views) > 1:
+                whole = {(merged, each): self._compare(merged, each) for each in waiting}
+                offers += [(*_link(whole, merged, each), merging.as_it_is(merged), each) for each in waiting]
+            score, pairs, view, closest = max(offers, key=lambda offer: offer[0])
+            if score < self.bar and not is_lone:
+                break
+            waiting.remove(closest)
+            views = merging.centred([*views, merging.aligned(closest, view, pairs)])
+            merged = merging.merge(views)
+        return Group([view.impression for view in views], merged)
+
+
+def _link(
+    links: dict[tuple[Print, Print], engine.Comparison], known: Print, new: Print
+) -> tuple[float, list[tuple[int, int]]]:
+    """Two impressions are compared one way round only, since the other way would be a further chance."""
+    if link := links.get((known, new)):
+        return link.score, link.pairs
+    link = links[new, known]
+    return link.score, [(theirs, ours) for ours, theirs in link.pairs]
+
+
+def enrol(prints: Sequence[Print], labels: Sequence[str], one_in: int = DEFAULT_ONE_IN) -> Enrolment:
+    """`labels` name the impressions in messages. A stranger's is merged once in `one_in` at most."""
     if len(prints) > MAX_IMPRESSIONS:
         raise RidgelatchError(
             f"{len(prints)} impressions are too many; give 3 to {MAX_IMPRESSIONS} of one finger"
         )
-    poor = [f"{label}: {each.advice}" for label, each in zip(labels, prints, strict=True) if each.advice]
-    usable = {each.record: label for label, each in zip(labels, prints, strict=True) if not each.advice}
+    reasons = [f"{label}: {each.advice}" for label, each in zip(labels, prints, strict=True) if each.advice]
+    usable = {Print(each.record): index for index, each in enumerate(prints) if not each.advice}
     if len(usable) < MIN_IMPRESSIONS:
         raise RidgelatchError(
-            poor[0] if poor else "one impression is too few; give three different ones of the same finger"
+            reasons[0]
+            if reasons
+            else "one impression is too few; give three different ones of the same finger"
         )
-
-    compare = cache(engine.compare)  # each round asks again about the last round's pairs
-    waiting = [Print(record) for record in usable]
-    scores = {(a, b): compare(a, b).score for a, b in combinations(waiting, 2)}
-    anchor = max(waiting, key=lambda each: sum(score for pair, score in scores.items() if each in pair))
-    waiting.remove(anchor)
-    views = [merging.as_it_is(anchor)]
-    merged = anchor
-    while waiting:
-        known = views if merged is anchor else [*views, merging.as_it_is(merged)]
-        links = [(compare(view.impression, each), view, each) for view in known for each in waiting]
-        comparison, view, closest = max(links, key=lambda link: link[0].score)
-        if comparison.score < SAME_FINGER_SCORE:
-            break
-        waiting.remove(closest)
-        views = merging.centred([*views, merging.aligned(closest, view, comparison.pairs)])
-        merged = merging.merge(views)
-
-    for each in waiting:
-        if len(views) < MIN_IMPRESSIONS or _is_sharp(each):
-            raise RidgelatchError(
-                f"{usable[each.record]} does not look like the same finger as {usable[anchor.record]}; "
-                "give impressions of one finger, each pressed flat on the middle of the sensor"
-            )
-        poor.append(f"{usable[each.record]}: it is too poor to tell whether it is the same finger")
-    return Enrolment(merged.record, [f"left out {reason}" for reason in poor])
+    named = {each: labels[index] for each, index in usable.items()}
+    group = the_finger(Sorter([len(usable)], one_in).groups(list(usable)), named)
+    reasons += [
+        f"{label}: it does not look like the same finger as {listed(group.members, named)}"
+        for each, label in named.items()
+        if each not in group.members
+    ]
+    kept = sorted(usable[each] for each in group.members)
+    return Enrolment(group.merged.record, [f"left out {reason}" for reason in reasons], kept)
 
 
-def _is_sharp(impression: Print) -> bool:
-    """Good enough that failing to match the others means another finger, or another part of one."""
-    qualities = [minutia.quality for minutia in impression.minutiae]
-    return len(qualities) >= SHARP_MINUTIAE and mean(qualities) >= SHARP_QUALITY
+def the_finger(groups: Sequence[Group], labels: dict[Print, str]) -> Group:
+    """The largest group, unless there is none or another comes near it."""
+    advice = "use one finger, pressed flat on the middle of the sensor without twisting"
+    if not groups:
+        raise RidgelatchError(f"{listed(list(labels), labels)} do not look like the same finger; {advice}")
+    if len(groups) > 1 and len(groups[0].members) < MAJORITY * len(groups[1].members):
+        most, rivals = (listed(group.members, labels) for group in groups[:2])
+        raise RidgelatchError(f"{rivals} do not look like the same finger as {most}; {advice}")
+    return groups[0]
+
+
+def listed(prints: Sequence[Print], labels: dict[Print, str]) -> str:
+    *first, last = (label for each, label in labels.items() if each in prints)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def already_enrolled(prints: Sequence[Print], templates: Sequence[bytes]) -> int | None:

@@ -1,15 +1,19 @@
 """From touches or files to a finger in the roster. Images stay in memory and are never saved."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from device.extraction.verdict import USABLE
+from device.matching.calibration import DEFAULT_ONE_IN
 from device.matching.template import FROM_MODULE
 from host.errors import RidgelatchError
 from host.prints.engine import BULK_TEMPLATES, Print, accelerate
-from host.prints.enrolment import already_enrolled, enrol
-from host.site.people import IMAGE, MODULE, Person, tidy_name
+from host.prints.enrolment import Sorter, already_enrolled, enrol, listed, the_finger
+from host.site.access import amended
+from host.site.enrollee import NewFinger as NewFinger
+from host.site.enrollee import label_for, settled
+from host.site.people import IMAGE, MODULE, Person
 from host.site.site import Site
 from sensor_drivers.sensor import GRANTED, TRY_AGAIN
 
@@ -17,7 +21,8 @@ if TYPE_CHECKING:
     from host.doors.client import DoorClient
     from host.sensors.desk import Desk
 
-TOUCHES = 3
+TOUCHES = 3  # that agree
+MOST_TOUCHES = 6  # that are usable
 MOST_POOR_TOUCHES = 5
 
 Say = Callable[[str], None]
@@ -29,12 +34,15 @@ class Impression(NamedTuple):
     module: Print | None = None  # from the module's own minutiae
 
 
-class NewFinger(NamedTuple):
-    name: str
-    consent: str
-    label: str | None = None
-    duress: bool = False
-    replace: bool = False
+class Templates(NamedTuple):
+    by_kind: dict[str, bytes]
+    kept: list[int]  # which impressions are in them
+
+
+class Enrolled(NamedTuple):
+    person: Person  # as they now are
+    label: str
+    is_new: bool
 
 
 def warm_up(site: Site) -> None:
@@ -62,79 +70,120 @@ def at_door(door: "DoorClient") -> Iterator[Impression]:
         yield Impression(f"touch {number}", image, *module)
 
 
-def gather(touches: Iterator[Impression], say: Say, wanted: int = TOUCHES) -> list[Impression]:
-    """That many good touches, with advice on each poor one."""
-    good: list[Impression] = []
+def gather(touches: Iterator[Impression], say: Say, one_in: int = DEFAULT_ONE_IN) -> list[Impression]:
+    """Asks for touches until three agree, and returns those. After the last touch, two will do."""
+    sorter = Sorter(range(TOUCHES, MOST_TOUCHES + 1), one_in)
+    taken: dict[Print, Impression] = {}
+    groups = []
     poor = 0
-    while len(good) < wanted:
-        lift = (
-            "Lift it, and press it again a little to one side" if good else "Press the finger on the sensor"
-        )
-        say(f"{lift} ({len(good) + 1} of {wanted}).")
+    while len(taken) < MOST_TOUCHES:
+        say(_prompt(len(taken)))
         touch = next(touches)
-        if touch.image.verdict == USABLE:
-            good.append(touch)
+        if advice := touch.image.advice or (
+            touch.image in taken and "it is the same image again; lift the finger"
+        ):
+            poor += 1
+            if poor == MOST_POOR_TOUCHES:
+                raise RidgelatchError(
+                    f"{poor} touches were too poor to use: clean the glass, or try another finger."
+                )
+            say(f"Not usable: {advice}")
             continue
-        poor += 1
-        if poor == MOST_POOR_TOUCHES:
-            raise RidgelatchError(
-                f"{poor} touches were too poor to use: clean the glass, or try another finger."
-            )
-        say(f"Not usable: {touch.image.advice}")
-    return good
+        taken[touch.image] = touch
+        groups = sorter.groups(list(taken)) if len(taken) >= TOUCHES else []
+        if groups and len(groups[0].members) >= TOUCHES:
+            break
+    labels = {image: touch.label for image, touch in taken.items()}
+    kept = the_finger(groups, labels).members
+    for image, label in labels.items():
+        if image not in kept:
+            say(f"left out {label}: it does not look like the same finger as {listed(kept, labels)}")
+    return [touch for image, touch in taken.items() if image in kept]
 
 
-def free_label(person: Person | None, finger: NewFinger) -> str:
-    """The label that the finger will have. Raises if it is taken and not to be replaced."""
-    if finger.label is None:
-        if finger.replace and person and len(person.fingers) > 1:
-            raise RidgelatchError(f"{person.name} has several fingers: say which to replace with --finger.")
-        if finger.replace and person and person.fingers:
-            return person.fingers[0].label
-        labels = (f"finger {number}" for number in count(1))
-        return next(label for label in labels if not (person and person.finger(label)))
-    if person and person.finger(finger.label) and not finger.replace:
-        raise RidgelatchError(
-            f'{person.name} already has a finger "{finger.label}": add --replace to enrol it anew.'
-        )
-    return tidy_name(finger.label, "finger's label")
+def _prompt(taken: int) -> str:
+    if taken >= TOUCHES:
+        return "The touches do not all agree. Lift the finger, and press it again, flat and without twisting."
+    ask = "Lift it, and press it again a little to one side" if taken else "Press the finger on the sensor"
+    return f"{ask} ({taken + 1} of {TOUCHES})."
 
 
-def make_templates(impressions: Sequence[Impression], say: Say) -> dict[str, bytes]:
+def make_templates(impressions: Sequence[Impression], say: Say, one_in: int = DEFAULT_ONE_IN) -> Templates:
     for each in impressions:
         if each.image.origin == FROM_MODULE:
             raise RidgelatchError(f"{each.label} holds a module's own minutiae: enrol from images.")
-    enrolment = enrol([each.image for each in impressions], [each.label for each in impressions])
+    enrolment = enrol([each.image for each in impressions], [each.label for each in impressions], one_in)
     for line in enrolment.notes:
         say(line)
-    templates = {IMAGE: enrolment.template}
-    if fast := {each.label: each.module for each in impressions if each.module}:
+    kept = [impressions[index] for index in enrolment.kept]
+    if len(kept) < TOUCHES:
+        say("A finger from only two impressions is refused more often: if so, enrol it anew with --replace.")
+    by_kind = {IMAGE: enrolment.template}
+    if fast := {each.label: each.module for each in kept if each.module}:
         try:
-            templates[MODULE] = enrol(list(fast.values()), list(fast)).template
+            by_kind[MODULE] = enrol(list(fast.values()), list(fast), one_in).template
         except RidgelatchError:
             say("The module's own minutiae were too poor to keep: this finger will not use the fast path.")
-    return templates
+    return Templates(by_kind, enrolment.kept)
 
 
-def add_finger(
-    site: Site, finger: NewFinger, impressions: Sequence[Impression], templates: dict[str, bytes]
-) -> str:
+def save(
+    site: Site,
+    finger: NewFinger,
+    impressions: Sequence[Impression],
+    templates: Templates,
+    words: Mapping[str, str | None],
+) -> Enrolled:
+    """Stores a finger from `settled` and amends its person's access by `words`, or does neither."""
+    with site.change(erasing=finger.replace):
+        if finger.number is None and (namesake := site.people.find(finger.name)):
+            raise RidgelatchError(
+                f'"{namesake.name}" was added during the enrolment, so nothing was saved:'
+                " if it is the same person, enrol them again."
+            )
+        label = add_finger(site, settled(site.people, finger), impressions, templates)
+        person = site.people.get(finger.name)
+        access = amended(person.access, words, site.doors.names())
+        site.people.set_access(person, access)
+    return Enrolled(person._replace(access=access), label, finger.number is None)
+
+
+def add_finger(site: Site, finger: NewFinger, impressions: Sequence[Impression], templates: Templates) -> str:
     """Inside `Site.change()`, so that two commands cannot both enrol one finger. Returns its label."""
     person = site.people.find(finger.name) or site.people.add(finger.name)
-    label = free_label(person, finger)
+    label = label_for(person, finger)
+    kept = [impressions[index] for index in templates.kept]
+    _refuse_if_outvoted(site, person, kept, [each for each in impressions if each not in kept])
     old = person.finger(label)
     if old:
         site.people.remove_finger(old)
-    _refuse_if_enrolled(site, [each.image for each in impressions], person)
+    _refuse_if_enrolled(site, [each.image for each in kept], person)
     site.people.add_finger(
-        person, label, templates, finger.consent, finger.duress or bool(old and old.duress)
+        person, label, templates.by_kind, finger.consent, finger.duress or bool(old and old.duress)
     )
     return label
 
 
+def _refuse_if_outvoted(
+    site: Site, person: Person, kept: list[Impression], left_out: list[Impression]
+) -> None:
+    """If only an impression that was left out is known to be theirs, the rest may be a stranger's."""
+    if not (left_out and person.fingers):
+        return
+    templates = site.people.templates(IMAGE)
+    own = [templates[finger.id] for finger in person.fingers]
+    for each in left_out:
+        index = already_enrolled([each.image], own)
+        if index is not None and already_enrolled([other.image for other in kept], own) is None:
+            raise RidgelatchError(
+                f'{each.label} is {person.name}\'s "{person.fingers[index].label}", but the other impressions'
+                " are not: check whose they are, and give those of one finger only."
+            )
+
+
 def _refuse_if_enrolled(site: Site, prints: list[Print], person: Person) -> None:
     templates = site.people.templates(IMAGE)
-    index = already_enrolled([each for each in prints if each.verdict == USABLE], list(templates.values()))
+    index = already_enrolled(prints, list(templates.values()))
     if index is None:
         return
     same = list(templates)[index]

@@ -1,6 +1,5 @@
 """People, their fingers and their access."""
 
-import difflib
 import json
 import secrets
 import sqlite3
@@ -11,6 +10,7 @@ from datetime import date
 from typing import NamedTuple
 
 from host.errors import RidgelatchError
+from host.site.names import nearest, resembling
 
 MAX_PEOPLE = 50_000
 MAX_NAME_BYTES = 64
@@ -85,13 +85,22 @@ class People:
     def get(self, name: str) -> Person:
         if person := self.find(name):
             return person
-        near = difflib.get_close_matches(name, [person.name for person in self.all()], 1)
+        near = nearest(name, resembling(name, self.present_names()))
         hint = f'did you mean "{near[0]}"?' if near else "`ridgelatch list` shows who is."
         raise RidgelatchError(f'Nobody called "{name}" is in the roster: {hint}')
 
     def names(self) -> dict[int, str]:
         """By number, removed people included."""
         return dict(self.database.execute("SELECT number, name FROM people"))
+
+    def present_names(self) -> list[str]:
+        return [row[0] for row in self.database.execute("SELECT name FROM people WHERE removed_at IS NULL")]
+
+    def names_without_a_finger(self) -> list[str]:
+        rows = self.database.execute(
+            "SELECT name FROM people WHERE removed_at IS NULL AND number NOT IN (SELECT person FROM fingers)"
+        )
+        return [row[0] for row in rows]
 
     def numbers(self, name: str) -> list[int]:
         """Everyone who has had this name, removed or not."""

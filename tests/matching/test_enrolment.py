@@ -1,8 +1,10 @@
+from itertools import combinations
+
 import pytest
 
 from host.errors import RidgelatchError
 from host.prints import engine
-from host.prints.enrolment import MAX_IMPRESSIONS, already_enrolled, enrol
+from host.prints.enrolment import MAX_IMPRESSIONS, Sorter, already_enrolled, enrol
 from host.prints.record import Print
 from host.simulation import spoilers
 from host.simulation.fingers import impression
@@ -28,16 +30,50 @@ def test_impressions_at_any_rotation_merge():
 
 
 @pytest.mark.parametrize("odd_one", range(3))
-def test_another_finger_among_them_is_named(odd_one):
+def test_another_finger_among_them_is_left_out_and_named(odd_one):
     images = touches(1)
     images[odd_one] = impression(2, 0)
-    with pytest.raises(RidgelatchError, match=f"scan {odd_one + 1} does not look like the same finger"):
-        enrolled(*images)
+    enrolment = enrolled(*images)
+    [note] = enrolment.notes
+    assert f"left out scan {odd_one + 1}: it does not look like the same finger" in note
+    assert enrolment.kept == [index for index in range(3) if index != odd_one]
+    assert engine.compare(Print(enrolment.template), engine.extract(impression(2, 1))).score < 30
 
 
-def test_two_fingers_twice_each_are_refused():
+@pytest.mark.parametrize("count", [2, 3])
+def test_two_fingers_that_each_agree_are_refused(count):
     with pytest.raises(RidgelatchError, match="same finger"):
-        enrolled(*touches(1, 2), *touches(2, 2))
+        enrolled(*touches(1, count), *touches(2, 2))
+
+
+def test_a_clear_majority_is_kept():
+    assert enrolled(*touches(2, 2), *touches(1, 4)).kept == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("rounds", [[2], [3], [6], [3, 4, 5, 6]])
+def test_the_bar_pays_for_every_comparison_that_an_impression_gets(rounds, monkeypatch):
+    *own, stranger = map(engine.extract, [*touches(1, max(rounds) - 1), impression(2, 0)])
+    compared, real = [], engine.compare
+    monkeypatch.setattr(engine, "compare", lambda *pair: compared.append(pair) or real(*pair))
+    sorter = Sorter(rounds, 10_000)
+    for size in rounds:
+        sorter.groups([stranger, *own[: size - 1]])
+    chances = sum(stranger in pair for pair in compared)
+    assert 0 < chances * 10 ** (-sorter.bar / 10) <= 1.001 / 10_000
+
+
+@pytest.mark.parametrize(
+    ("scores", "kept"),
+    [((42.9, 42, 42), []), ((44, 43.5, 43.5), [2]), ((45, 44, 44), [2]), ((45, 45, 0), [3])],
+)
+def test_the_lower_bar_is_only_for_a_pair_that_nothing_may_join(scores, kept, monkeypatch):
+    prints = [engine.extract(image) for image in touches(1)]
+    given, real = dict(zip(combinations(prints, 2), scores, strict=True)), engine.compare
+    with_merged = 99 if max(scores) < 45 else 44
+    monkeypatch.setattr(
+        engine, "compare", lambda *pair: real(*pair)._replace(score=given.get(pair, with_merged))
+    )
+    assert [len(group.members) for group in Sorter([3], 10_000).groups(prints)] == kept
 
 
 def test_a_poor_impression_is_left_out_with_advice():

@@ -1,0 +1,90 @@
+"""Which names could be other ways of writing the same person's."""
+
+import heapq
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+MOST_SUGGESTIONS = 5
+# Letters that Unicode does not split into a base and an accent.
+PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "'": "", "\u2019": ""}
+)
+WORD = re.compile(r"[^\W_]+")
+
+
+def plain_words(name: str) -> list[str]:
+    """Without accents, case or punctuation."""
+    folded = unicodedata.normalize("NFKD", name).casefold().translate(PLAIN_LETTERS)
+    if not folded.isascii():
+        folded = "".join(each for each in folded if unicodedata.category(each) not in ("Mn", "Mc", "Cf"))
+    return WORD.findall(folded)
+
+
+def resembling(name: str, names: Iterable[str]) -> list[str]:
+    """Those that share a word with `name`, or nearly do, or have it for initials.
+
+    One word is enough, since Bob Smith may be Robert Smith, and Ada Byron may have married.
+    """
+    ours = plain_words(name)
+    joined, initials = "".join(ours), _initials(ours)
+
+    @cache
+    def is_shared(word: str) -> bool:
+        return not word.isdigit() and any(_alike(word, each) for each in ours)
+
+    def resembles(theirs: list[str]) -> bool:
+        whole = "".join(theirs)
+        return (
+            any(map(is_shared, theirs))
+            or whole in (joined, initials)
+            or joined == _initials(theirs)
+            or _alike(whole, joined)
+        )
+
+    return [each for each in names if resembles(plain_words(each))]
+
+
+def nearest(name: str, names: Iterable[str]) -> list[str]:
+    """The few that have most pairs of letters in common with `name`, best first."""
+    ours = _letter_pairs(name)
+
+    def distance(other: str) -> tuple[float, str]:
+        theirs = _letter_pairs(other)
+        return len(ours ^ theirs) / len(ours | theirs), other
+
+    return heapq.nsmallest(MOST_SUGGESTIONS, names, distance)
+
+
+def _letter_pairs(name: str) -> set[tuple[str, str]]:
+    spaced = f" {' '.join(plain_words(name))} "
+    return set(zip(spaced, spaced[1:], strict=False))
+
+
+def _initials(words: list[str]) -> str:
+    return "".join([word[0] for word in words])
+
+
+def _alike(one: str, other: str) -> bool:
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
+    if len(short) < 2:
+        return not short.isascii() and short in long  # one character can be a whole name
+    if long.startswith(short) or (short in long and (len(short) >= 4 or not short.isascii())):
+        return True
+    slips = min(len(long) // 3, 2)
+    return (
+        len(long) - len(short) <= slips
+        and len(set(long).difference(short)) <= slips
+        and _within(short, long, slips)
+    )
+
+
+def _within(one: str, other: str, slips: int) -> bool:
+    """A slip is a letter dropped, added or changed, or two letters swapped."""
+    while one and one[0] == other[:1]:
+        one, other = one[1:], other[1:]
+    if one == other or not slips:
+        return one == other
+    mended = (one[1:], other[:1] + one, other[:1] + one[1:], one[:2][::-1] + one[2:])
+    return any(_within(each, other, slips - 1) for each in mended)
