@@ -69,7 +69,7 @@ def _roster_commands(run, folder, fingers):
                 run("--help")
                 run("list")
                 run("settings")
-                run("enroll", "Newcomer", *scans)
+                run("enroll", "Newcomer", *scans, "--new")
                 run("access", "Newcomer", "--hours", "weekends")
                 run("flash")
                 run("status")
