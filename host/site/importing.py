@@ -1,7 +1,6 @@
 """Apply a spreadsheet of people to the roster: all of it, or none."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,13 +16,13 @@ from host.site.columns import (
     remembered,
     usual_meaning,
 )
+from host.site.names import plain_words
 from host.site.people import MAX_PEOPLE, Access, Person, lookup, tidy_name
 from host.site.site import Site
 from host.site.spreadsheet import Problem, Sheet, read_sheet
 
 MOST_PROBLEMS_SHOWN = 200
 TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum|count|\d+ (members|people))(\W|\d|member|people|row|s\b)*")
-STROKED = str.maketrans("øłđħı", "oldhi")  # letters that Unicode does not take apart
 # Endings that more text could only add to, or that no more text can follow.
 WHOLE = {
     "hours": re.compile(r"(\D(\d\d){1,2}|[ap]m|always|time|24/7|all day)$"),
@@ -215,5 +214,4 @@ def _words(key: str) -> set[str]:
 
 def _likeness(key: str) -> str:
     """The same for names that differ only in accents, punctuation or the order of their words."""
-    plain = re.sub(r"[\u0300-\u036f']", "", unicodedata.normalize("NFKD", key)).translate(STROKED)
-    return " ".join(sorted(re.findall(r"[^\s,.\-\u2010-\u2015]+", plain)))
+    return " ".join(sorted(plain_words(key)))
