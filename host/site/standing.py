@@ -55,10 +55,7 @@ def judge(
 
     wanted, status = rosters.of(door, door.capacity), outcome.status if outcome else None
     allowed = rosters.allowed(door)
-    held = record.held
-    if held is None:  # the first release remembered only the people
-        held = frozenset(each for each in allowed if each.person in door.people)
-        held |= {Held(person, "", 0, None) for person in door.people - {each.person for each in held}}
+    held = _presumed(record.held or frozenset(), door.people, allowed)
     surplus = excess(held, allowed)
     surplus.limits.update(_outstaying(held, status) - surplus.people - surplus.fingers)
     lacking = excess(holdings(rosters.images(door), wanted.zone), held)
@@ -82,6 +79,15 @@ def judge(
         is_foreign=outcome.is_foreign,
         flashed=outcome.flashed,
         clock_doubt=outcome.clock_doubt,
+    )
+
+
+def _presumed(held: frozenset[Held], people: frozenset[int], allowed: frozenset[Held]) -> frozenset[Held]:
+    """An upgrade or a restore can leave people on record without their fingers."""
+    unlisted = people - {each.person for each in held}
+    removed = unlisted - {each.person for each in allowed}
+    return held.union(
+        (each for each in allowed if each.person in unlisted), (Held(each, "", 0, None) for each in removed)
     )
 
 

@@ -189,10 +189,11 @@ def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
     assert (
         "7 events overwritten" in shown[1] and "2026-01-01 12:00:00" in shown[2] and "after boot" in shown[4]
     )
-    assert [each["sequence"] for each in owner.json("log", "--since", "2026-01-02")] == [8, 9]
+    # The gap has no time, so it may be recent.
+    assert [each["sequence"] for each in owner.json("log", "--since", "2026-01-02")] == [6, 8, 9]
     assert [each["sequence"] for each in owner.json("log", "--last", 1)] == [9]
     owner("log", "--erase-before", "2026-01-02")
-    assert len(owner.json("log")) == 2
+    assert [each["sequence"] for each in owner.json("log")] == [6, 8, 9]
 
 
 @pytest.mark.parametrize("later_changes", [0, 3])
