@@ -62,32 +62,28 @@ class Sensor:
     def __init__(self, line: Line) -> None:
         self.line = line
 
-    def is_touched(self) -> bool:
-        """Whether the module sees a finger. This may replace the capture."""
-        return self.capture()
+    if TYPE_CHECKING:  # every driver has its own, and these would cost heap
 
-    def capture(self) -> bool:
-        """Take an image, if there is a finger. The module keeps it until the next capture."""
-        raise NotImplementedError
+        def is_touched(self) -> bool:
+            """Whether the module sees a finger. This may replace the capture."""
 
-    def read_image(self, sink: Sink) -> None:
-        """Send the capture to `sink`, top row first. With 4 bits, the left pixel is the high nibble."""
-        raise NotImplementedError
+        def capture(self) -> bool:
+            """Take an image, if there is a finger. The module keeps it until the next capture."""
+
+        def read_image(self, sink: Sink) -> None:
+            """Send the capture to `sink`, top row first. With 4 bits, the left pixel is the high nibble."""
+
+        def show(self, signal: int) -> None:
+            """Set the light, as nearly as this module can."""
+
+        def ping(self) -> None: ...
+
+        def request_baud(self, baud: int) -> bool:
+            """Whether the module agrees to this rate, now or from its next power-up."""
 
     def read_minutiae(self, points: array[int]) -> int:
         """Fill `points` with the module's own minutiae of the capture. Returns their number, 0 if poor."""
         raise SensorError(UNKNOWN_LAYOUT)
-
-    def show(self, signal: int) -> None:
-        """Set the light, as nearly as this module can."""
-        raise NotImplementedError
-
-    def ping(self) -> None:
-        raise NotImplementedError
-
-    def request_baud(self, baud: int) -> bool:
-        """Whether the module agrees to this rate, now or from its next power-up."""
-        raise NotImplementedError
 
     def set_speed(self, max_baud: int) -> None:
         """Move to the fastest documented rate up to `max_baud`."""

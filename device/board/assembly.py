@@ -9,6 +9,7 @@ from cryptolib import aes
 from machine import Pin
 
 from device.board.panel import Panel
+from device.board.pins import Output
 from device.board.usb import Usb
 from device.door.clock import Clock
 from device.door.service import Door
@@ -18,7 +19,6 @@ from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from device.board.pins import Output
     from device.recognizer import Recognizer
     from device.settings import Settings
     from sensor_drivers.line import Port
@@ -28,7 +28,7 @@ REST_MS = const(5)
 
 def assemble(
     settings: "Settings",
-    strike: "Output",
+    strike: Output,
     feed_watchdog: Callable[[], None],
     recognizer: "Recognizer",
     uart: "Port",
@@ -75,7 +75,12 @@ def _reader(settings: "Settings", uart: "Port", idle: Callable[[], None]) -> Rea
     touch = None if settings["touch_pin"] is None else Pin(settings["touch_pin"], Pin.IN).value
     power = None
     if settings["power_pin"] is not None:
-        from device.board.supply import switch
+        supply = Output(settings, "power")
 
-        power = switch(settings)
+        def power(is_on: bool) -> None:
+            if not is_on:  # a TX line resting high would go on feeding the module, and keep it hung
+                Pin(settings["sensor_tx_pin"], Pin.OUT, value=0)
+            supply.set(is_on)
+
+        power(False)
     return Reader(uart, idle, settings["sensor_family"], touch, power, settings["sensor_max_baud"])

@@ -108,7 +108,6 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
 
 
 def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
-    """Like an owner, this starts again if the touches do not agree."""
     sensor = SimulatedSensor(pace=0)
     with virtual_time() as clock:
         desk = Desk(VirtualPort(sensor, clock, UART_ROOM_BYTES), "the simulated sensor")
@@ -120,13 +119,8 @@ def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
                 yield enrolling.touch_at_desk(desk, number)
             raise RidgelatchError(f"{member.name} has too few good impressions to enrol: use another folder.")
 
-        supply, templates = touches(), None
-        while not templates:
-            impressions = enrolling.gather(supply, lambda prompt: None)
-            try:
-                templates = enrolling.make_templates(impressions, lambda advice: None)
-            except RidgelatchError as error:
-                say(f"  {member.name}: starting again, because {error}")
+        impressions = enrolling.gather(touches(), lambda prompt: None)
+    templates = enrolling.make_templates(impressions, lambda advice: None)
     with site.change():
         enrolling.add_finger(
             site, enrolling.NewFinger(member.name, "a demonstration"), impressions, templates

@@ -13,7 +13,6 @@ import pytest
 
 from host.doors.flashing import flash
 from host.doors.roster import Roster
-from host.errors import RidgelatchError
 from host.prints import engine, enrolment
 from host.sensors.desk import Desk
 from host.simulation.sensors.faults import Fault
@@ -131,7 +130,6 @@ def test_a_fast_door_goes_by_images_while_its_module_is_not_the_kind_checked(tmp
         assert door.next_event({"granted", "no_match"}).kind == "granted"
 
 
-def test_a_change_of_finger_between_presses_is_refused_at_enrolment():
+def test_a_change_of_finger_between_presses_is_left_out_at_enrolment():
     scans, _ = at_the_desk("r503", Fault.CHANGING_FINGER)
-    with pytest.raises(RidgelatchError):
-        enrolment.enrol([engine.extract(scan.pixels) for scan in scans], "123")
+    assert enrolment.enrol([engine.extract(scan.pixels) for scan in scans], "123").kept == [0, 2]
