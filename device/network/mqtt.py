@@ -97,7 +97,7 @@ class Connection:
             self._subject = topic
         self._send(publish(topic, payload, flags), PUBACK if flags & AT_LEAST_ONCE else 0)
 
-    def receive(self) -> tuple[bytes, memoryview] | bool:
+    def receive(self) -> tuple[str, memoryview] | bool:
         """A message's topic and payload, or else whether any packet came. A retained command is dropped."""
         self._flush()
         packet = None if self._unsent else self._reader.read()
@@ -111,10 +111,11 @@ class Connection:
             raise OSError("the broker stopped answering")
         return message
 
-    def _take(self, first: int, body: memoryview) -> tuple[bytes, memoryview] | bool:
+    def _take(self, first: int, body: memoryview) -> tuple[str, memoryview] | bool:
         if self.awaited != CONNACK and first & ~RETAIN == PUBLISH:
             topic, payload = topic_and_payload(body)
-            return True if first & RETAIN and topic.endswith(COMMAND.encode()) else (topic, payload)
+            subject = topic.decode()
+            return True if first & RETAIN and subject.endswith(COMMAND) else (subject, payload)
         if first == DISCONNECT:
             raise OSError("the broker hung up" + reason(body[0] if body else 0))
         if not self.awaited or first != self.awaited:

@@ -40,10 +40,10 @@ REASONS = const(
 )
 
 
-def connect(client_id: str, username: str, password: str, will_topic: str, will: str, limit: int) -> bytes:
+def connect(client_id: str, username: str, password: str, will_topic: str, will: bytes, limit: int) -> bytes:
     """Asks the broker to send nothing longer than `limit` bytes."""
     flags = CLEAN_START_WITH_RETAINED_WILL
-    rest = _text(client_id) + NO_PROPERTIES + _text(will_topic) + _text(will)
+    rest = _text(client_id) + NO_PROPERTIES + _text(will_topic) + pack(">H", len(will)) + will
     for flag, text in ((HAS_USERNAME, username), (HAS_PASSWORD, password)):
         if text:
             flags |= flag

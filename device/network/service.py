@@ -165,7 +165,7 @@ class Network:
             return False
         self._unsaid -= 1
         if not self._unsaid:
-            connection.publish(self._network["topic"] + AVAILABILITY, ONLINE.encode(), AT_LEAST_ONCE | RETAIN)
+            connection.publish(self._network["topic"] + AVAILABILITY, ONLINE, AT_LEAST_ONCE | RETAIN)
         elif not self._claim.is_held:
             connection.publish(self._network["topic"] + CLAIM, self._claim.mark, AT_LEAST_ONCE | RETAIN)
         return True
@@ -182,7 +182,7 @@ class Network:
         if not isinstance(message, tuple):
             return message
         door, claim, topic = self._door, self._claim, self._network["topic"]
-        subject, word = message[0].decode(), bytes(message[1][:LONGEST_WORD_BYTES])
+        subject, word = message[0], bytes(message[1][:LONGEST_WORD_BYTES])
         if subject == topic + REQUEST:
             if not claim.yielded and (reply := door.link.handle(message[1])):
                 connection.publish(topic + REPLY, reply)
@@ -195,11 +195,11 @@ class Network:
                 self._unsaid = GREETINGS
         elif subject == topic + AVAILABILITY:
             # "online" is from a door too old to claim. Anything else, such as a late will, is corrected.
-            self._is_shared = word == ONLINE.encode()
+            self._is_shared = word == ONLINE
             if not self._is_shared:
                 self._unsaid = GREETINGS
         elif subject == HOME_ASSISTANT_STATUS:
-            reporter.home_assistant_is(word != OFFLINE.encode())
+            reporter.home_assistant_is(word != OFFLINE)
         elif subject == topic + COMMAND and self._network["remote_unlock"] and not self._doubt():
             if word == b"UNLOCK":
                 door.remote_unlock()

@@ -10,8 +10,8 @@ REQUEST = const("/link/request")
 REPLY = const("/link/reply")
 CLAIM = const("/link/claim")
 
-ONLINE = const("online")
-OFFLINE = const("offline")
+ONLINE = const(b"online")
+OFFLINE = const(b"offline")
 LONGEST_TOPIC_BYTES = const(128)  # of the door's own part
 
 HOME_ASSISTANT = const("homeassistant")

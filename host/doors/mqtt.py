@@ -48,7 +48,7 @@ class MqttTransport:
         try:
             if self._key and is_anothers(self._claim, self._key):
                 raise TopicTaken(self._door_name, self._topic)
-            if take(self._availability, AVAILABILITY_TIMEOUT_S) != ONLINE.encode():
+            if take(self._availability, AVAILABILITY_TIMEOUT_S) != ONLINE:
                 raise RidgelatchError(
                     f"door {self._door_name} is offline; check its power and Wi-Fi, or connect it by USB"
                 )

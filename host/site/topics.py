@@ -18,7 +18,7 @@ def claim(door: Door) -> str:
     if not (topic := _topic(door)):
         raise RidgelatchError(f"Door {door.name} has no [network] table, and so no topic.")
     with _visit(door) as (broker, retained):
-        if is_anothers(retained[CLAIM], door.key) and retained[AVAILABILITY] == ONLINE.encode():
+        if is_anothers(retained[CLAIM], door.key) and retained[AVAILABILITY] == ONLINE:
             raise RidgelatchError(
                 f"Another door is online on {topic}. If it is another site's, set topic_prefix in this door's"
                 " file and install it again. If it is this door's old board, unplug it and wait 2 minutes."
