@@ -7,10 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from host.errors import RidgelatchError
-from host.firmware import install, layout, source, steps
+from host.firmware import install, layout, steps
 from host.firmware.boards import BOARDS
 from host.firmware.install import Survey
-from host.simulation.sensors.sensor import SimulatedSensor
 from host.site.door_config import example, parse_config
 from host.site.site import open_site
 from tests.network.certificates import issue
@@ -59,13 +58,10 @@ def test_a_failed_upgrade_and_a_wrong_board_leave_the_door_working(owner, monkey
     before = layout.files(config.settings | {"key": door.key.hex(), "salt": "00" * 8})
     owner("door", "new", "back")
     with Pico(before) as pico:
-        pico.attach(SimulatedSensor("r307"))
         assert pico.wait_until(lambda: len(pico.feeds) > 10, 10_000)
         with pico.serial_port() as port:
             assert 'a door called "front"' in owner.refused("install", "back.toml", "--port", port)
-            modules = source.modules()
-            modules["sensor_drivers/ef01.py"] += "Driver.capture = None\n"  # met only once a module is found
-            monkeypatch.setattr(source, "modules", lambda: modules)
+            monkeypatch.setattr(layout, "compiled", lambda architecture: {"device/__init__.mpy": b"rubbish"})
             assert "went back to the old" in owner.refused("install", "front.toml", "--port", port)
             assert owner.json("status", "--port", port)[0]["reached"]
         assert before.items() <= pico.files().items()

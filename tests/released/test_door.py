@@ -15,6 +15,7 @@ import pytest
 from host.doors.client import DoorClient
 from host.doors.transport import SerialTransport
 from host.firmware import install, layout, source
+from host.firmware.compile import compile_module, compiled
 from host.prints.images import read_image
 from host.simulation.board import SimulatedBoard
 from host.simulation.door import Answer, SimulatedDoor
@@ -130,15 +131,15 @@ def test_todays_commands_work_with_the_released_firmware(owner):
 @needs_pico
 def test_the_released_launcher_falls_back_from_a_faulty_driver_and_confirms_a_sound_one(owner, monkeypatch):
     monkeypatch.setattr(install, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board
-    faulty = source.modules()
-    faulty["sensor_drivers/ef01.py"] += "Driver.capture = None\n"
+    driver = compile_module("ef01.py", "Driver = None", "armv6m")  # loaded only once a module has answered
+    faulty = compiled() | {"sensor_drivers/ef01.mpy": driver}
     with Pico(FLASH) as pico:
         pico.attach(SimulatedSensor("r307"))
         pico.drive(SETTINGS["contact_pin"], 0)
         assert pico.wait_until(lambda: len(pico.feeds) > 10, 10_000)
         with pico.serial_port() as port:
             command = ("install", HERE / "front.toml", "--port", port)
-            with patch.object(source, "modules", lambda: faulty):
+            with patch.object(layout, "compiled", lambda architecture: faulty):
                 assert "went back to the old" in owner(*command, status=2).stderr
             assert "Upgraded" in owner(*command).stdout
             (status,) = owner.json("status", "front")
