@@ -43,7 +43,7 @@ class Sorter:
         self.bar = threshold(with_each_other + with_merged, one_in) / POINT_SCALE
         # Where no pair reaches the bar, nothing merged is ever compared, so the chances are fewer.
         self.lone_pair_bar = threshold(with_each_other, one_in) / POINT_SCALE
-        self._compare = cache(engine.compare)
+        self._compare = cache(engine.explain)
 
     def groups(self, prints: Sequence[Print]) -> list[Group]:
         """Largest first. An impression that agrees with no other is in none."""
@@ -81,7 +81,7 @@ class Sorter:
 
 
 def _link(
-    links: dict[tuple[Print, Print], engine.Comparison], known: Print, new: Print
+    links: dict[tuple[Print, Print], engine.Explanation], known: Print, new: Print
 ) -> tuple[float, list[tuple[int, int]]]:
     """Two impressions are compared one way round only, since the other way would be a further chance."""
     if link := links.get((known, new)):

@@ -68,7 +68,7 @@ def judge(fingers: Sequence[Sequence[Print]]) -> str:
 
 
 def _touches(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]:
-    from device.extraction.verdict import USABLE
+    from device.matching.template import USABLE
 
     touches: list[Print] = []
     for _ in range(TOUCHES + SPARE_TOUCHES):

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from device.extraction.verdict import USABLE
 from device.matching.calibration import DEFAULT_ONE_IN
-from device.matching.template import FROM_MODULE
+from device.matching.template import FROM_MODULE, USABLE
 from host.errors import RidgelatchError
 from host.prints.engine import BULK_TEMPLATES, Print, accelerate
 from host.prints.enrolment import Sorter, already_enrolled, enrol, listed, the_finger

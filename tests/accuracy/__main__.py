@@ -1,11 +1,14 @@
 """Prints the figures in docs/accuracy.md that `ridgelatch evaluate` does not."""
 
-from tests.accuracy.figures import DOOR_SIZES, POINTS, impostors, rejections
+from tests.accuracy.figures import DOOR_SIZES, POINTS, impostors, rejections, strangers_merged, templates
 
 for small in (False, True):
+    sensor, merged = "small" if small else "whole", strangers_merged(small)
+    print(
+        f"{sensor}: {templates(small).count(None)} not enrolled, {sum(merged)} of {len(merged)} strangers merged"
+    )
     for size in DOOR_SIZES:
         searched, exhaustive = rejections(size, small)
-        sensor = "small" if small else "whole"
         print(f"{sensor}, {size} fingers: {searched}% refused, {exhaustive}% with no short list")
 for enrolled in (False, True):
     scores = impostors(enrolled)

@@ -1,7 +1,7 @@
 """Accuracy figures that need more fingers on a door, or more impostors, than one set holds."""
 
 from functools import cache
-from itertools import groupby
+from itertools import groupby, permutations
 
 import numpy as np
 
@@ -42,6 +42,22 @@ def templates(small=False, mirrored=False):
             return None
 
     return [template(prints) for _, prints in fingers(small, mirrored)]
+
+
+def strangers_merged(small=False):
+    """For each two fingers of a set: whether one's print is merged when it follows two of the other's."""
+
+    def is_merged(prints):
+        try:
+            return 2 in enrol(prints, "abc").kept
+        except RidgelatchError:
+            return False
+
+    return [
+        is_merged([*own[:2], other[0]])
+        for (name, own), (other_name, other) in permutations(fingers(small), 2)
+        if name == other_name
+    ]
 
 
 def rejections(size, small=False):

@@ -10,7 +10,7 @@ import pytest
 
 from host.prints import engine
 from host.prints.iso import read_iso
-from tests.accuracy.figures import POINTS, impostors, rejections
+from tests.accuracy.figures import POINTS, impostors, rejections, strangers_merged, templates
 from tests.data import DATA, needs_data
 
 pytestmark = needs_data
@@ -63,6 +63,11 @@ def test_the_short_list_loses_next_to_nothing(size, ceiling):
     searched, exhaustive = rejections(size)
     assert searched - exhaustive <= 0.2
     assert searched <= ceiling
+
+
+def test_every_finger_enrols_and_no_stranger_is_merged():
+    assert all(templates())
+    assert not any(strangers_merged())
 
 
 @pytest.mark.parametrize("enrolled", [False, True])

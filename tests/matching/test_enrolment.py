@@ -53,8 +53,8 @@ def test_a_clear_majority_is_kept():
 @pytest.mark.parametrize("rounds", [[2], [3], [6], [3, 4, 5, 6]])
 def test_the_bar_pays_for_every_comparison_that_an_impression_gets(rounds, monkeypatch):
     *own, stranger = map(engine.extract, [*touches(1, max(rounds) - 1), impression(2, 0)])
-    compared, real = [], engine.compare
-    monkeypatch.setattr(engine, "compare", lambda *pair: compared.append(pair) or real(*pair))
+    compared, real = [], engine.explain
+    monkeypatch.setattr(engine, "explain", lambda *pair: compared.append(pair) or real(*pair))
     sorter = Sorter(rounds, 10_000)
     for size in rounds:
         sorter.groups([stranger, *own[: size - 1]])
@@ -68,10 +68,10 @@ def test_the_bar_pays_for_every_comparison_that_an_impression_gets(rounds, monke
 )
 def test_the_lower_bar_is_only_for_a_pair_that_nothing_may_join(scores, kept, monkeypatch):
     prints = [engine.extract(image) for image in touches(1)]
-    given, real = dict(zip(combinations(prints, 2), scores, strict=True)), engine.compare
+    given, real = dict(zip(combinations(prints, 2), scores, strict=True)), engine.explain
     with_merged = 99 if max(scores) < 45 else 44
     monkeypatch.setattr(
-        engine, "compare", lambda *pair: real(*pair)._replace(score=given.get(pair, with_merged))
+        engine, "explain", lambda *pair: real(*pair)._replace(score=given.get(pair, with_merged))
     )
     assert [len(group.members) for group in Sorter([3], 10_000).groups(prints)] == kept
 
