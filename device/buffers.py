@@ -1,7 +1,6 @@
 """Arrays for the kernels, allocated once."""
 
 import sys
-from array import array
 from typing import Literal
 
 from sensor_drivers.viper import micropython, ptr8, ptr16, ptr32
@@ -10,7 +9,7 @@ from sensor_drivers.viper import micropython, ptr8, ptr16, ptr32
 class Arena:
     """Hands out arrays from one block. Extraction and matching never overlap, so they share a block."""
 
-    def __init__(self, memory: bytearray) -> None:
+    def __init__(self, memory: ptr8) -> None:
         self.free = memoryview(memory)
 
     def bytes(self, count: int) -> memoryview:
@@ -30,10 +29,6 @@ class Arena:
 def _cast(view: memoryview, code: Literal["H", "i"]) -> memoryview:
     # MicroPython has no cast: there, only a kernel sees such a view as more than bytes.
     return view if sys.implementation.name == "micropython" else view.cast(code)
-
-
-def words(count: int) -> ptr32:
-    return array("i", range(count))
 
 
 @micropython.viper

@@ -16,7 +16,7 @@ DEVIATION = const(70)  # what one standard deviation becomes
 CLIP = const(112)  # a black edge or a speck may weigh no more than a ridge
 
 # Orientation and phase.
-REACH_NODES = const(5)  # of the triangular window; at any more, its sums overflow
+REACH_NODES = const(5)  # of the triangular window, which is 44 px wide; its sums must fit 16 bits
 USUAL_PERIOD_PX = const(9)  # an adult's ridges at 500 dpi
 MIN_PERIOD_PX = const(5.5)
 MAX_PERIOD_PX = const(14)

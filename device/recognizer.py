@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from device.buffers import Arena, words
+from device.buffers import Arena
 from device.extraction.extractor import Extractor
 from device.matching.matcher import Matcher
 from device.matching.template import TEMPLATE_BYTES, USABLE, VERDICT_AT, is_sound, seal
 from device.parameters import SHORT_LIST
-from sensor_drivers.viper import const, ptr16
+from sensor_drivers.viper import const
 
 
 def _taken_by(user: Callable[[Arena, bytearray], object]) -> int:
@@ -31,15 +31,11 @@ class Recognizer:
         self.matcher = Matcher(Arena(memory), self.probe)
         self.begin_image = self.extractor.begin
         self.feed = self.extractor.feed
+        self.finish_image = self.extractor.finish
+        self.load_minutiae = self.matcher.list_minutiae
         self.best_score = self.listed = 0
-        self.short_list = words(SHORT_LIST + 1)
-        self.scores = words(SHORT_LIST + 1)
-
-    def finish_image(self) -> int:
-        return self.extractor.finish()
-
-    def load_minutiae(self, points: ptr16, count: int, origin: int) -> int:
-        return self.matcher.list_minutiae(points, count, origin)
+        self.short_list = [0] * (SHORT_LIST + 1)
+        self.scores = [0] * (SHORT_LIST + 1)
 
     def export(self) -> bytearray:
         """The probe as a template. The next scan overwrites it."""

@@ -1,7 +1,7 @@
 """Extraction in outline: level, orient, filter, then read minutiae and the field, as the rows arrive."""
 
 from device.buffers import Arena, fill_bytes, fill_halfwords, fill_words
-from device.extraction.field import SUMS_HALFWORDS, add_to_field, store_field
+from device.extraction.field import SUMS_HALFWORDS, SUMS_PLANE, add_to_field, store_field
 from device.extraction.grid import (
     LEVEL,
     MAX_COLUMNS,
@@ -102,6 +102,7 @@ def read_band(
     vectors: ptr16,
     profile: ptr16,
     sums: ptr16,
+    normals: ptr8,
     sines: ptr16,
     band: int,
     columns: int,
@@ -115,7 +116,7 @@ def read_band(
         above = ((band - 1) & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
         measure_slips(nodes, tuning, sines, above, row - above, columns)
         measure_waves(nodes, tuning, vectors, sines, above, columns - 1)
-        add_to_field(nodes, sums, vectors, above, band - 1, columns - 1)
+        add_to_field(nodes, sums, vectors, normals, above, band - 1, columns - 1)
     return 0
 
 
@@ -126,17 +127,18 @@ class Extractor:
         self.template = template
         self.pixels = arena.bytes(PIXEL_BYTES)
         self.nodes = arena.bytes(NODE_BYTES)
-        # Past its header the template lies idle until the last row is in, so the blur works there.
+        # Past its header the template lies idle until the last band is read, so the blur works there.
         idle = Arena(template)
         idle.bytes(MINUTIAE_AT)
         self._row = idle.bytes(SIDE_PX)
         self._above = idle.words(SIDE_PX)
+        self._vectors = Arena(self._row).halfwords(2 * MAX_COLUMNS)  # needed only between rows
         self._tallies = arena.words(TALLY_WORDS)
         self._gradients = arena.words(GRADIENT_WORDS)
         self._tuning = arena.halfwords(MAX_COLUMNS)
-        self._vectors = arena.halfwords(2 * MAX_COLUMNS)
         self._profile = arena.halfwords(2 * ACROSS_TAPS + 1)
         self._sums = arena.halfwords(SUMS_HALFWORDS)
+        self._normals = arena.bytes(SUMS_PLANE)
         self._found = arena.halfwords(MAX_FOUND_MINUTIAE * POINT)
         self.begin(SIDE_PX, SIDE_PX, 8, DPI)
 
@@ -165,7 +167,7 @@ class Extractor:
         width = self._width
         while at < count and self._y < self._height:
             end = min(count, at + (width - self._x) * self._bits // 8)
-            self._x = take_pixels(data, self._row, at, end, self._x, self._bits)
+            self._x = take_pixels(data, at, self._x, self._row, end, self._bits)
             at = end
             if self._x == width:
                 y = self._y
@@ -190,6 +192,7 @@ class Extractor:
                 self._vectors,
                 self._profile,
                 self._sums,
+                self._normals,
                 SINES,
                 band - FILTER_LAG,
                 columns,
@@ -202,17 +205,19 @@ class Extractor:
     def finish(self) -> int:
         """Complete the template but for its centres and checksum, and return the verdict."""
         template = self.template
+        is_whole = self._y == self._height
+        if is_whole:
+            bands = self._height >> NODE_BITS
+            # The last squares have no ridges below them, and so no minutiae.
+            for band in range(bands, bands + FILTER_LAG):
+                self.advance(band)
         fill_bytes(template, MINUTIAE_AT, TEMPLATE_BYTES, 0)
-        if self._y < self._height:
+        if not is_whole:
             return BLANK
-        bands = self._height >> NODE_BITS
-        # The last squares have no ridges below them, and so no minutiae.
-        for band in range(bands, bands + FILTER_LAG):
-            self.advance(band)
         held = min(self._count, MAX_FOUND_MINUTIAE)
         discount_breaks(self._found, held, self._scale)
         kept = pack_best(self._found, template, held)
-        clear_cells = store_field(self._sums, template, self._scale)
+        clear_cells = store_field(self._sums, template, self._normals, self._scale)
         return label(template, FROM_IMAGE, _verdict(self._count, kept, clear_cells))
 
 

@@ -19,18 +19,20 @@ NODES_PER_CELL_BITS = const(CELL_BITS - NODE_BITS)
 NODE_IN_CELL_MASK = const((1 << NODES_PER_CELL_BITS) - 1)
 CENTRE_NODE = const(2)
 
-# Three planes of sums, each with an empty border so that every cell has eight neighbours.
+# Two planes of sums, each with an empty border so that every cell has eight neighbours. The cells' normals
+# are a plane of bytes, laid out alike.
 SUMS_ROW = const(FIELD_SIDE + 2)
 SUMS_PLANE = const(SUMS_ROW * SUMS_ROW)
 STRENGTH = const(0)  # of amplitudes
 WEIGHTED_WAVE = const(SUMS_PLANE)
-CENTRE_NORMAL = const(2 * SUMS_PLANE)
-SUMS_HALFWORDS = const(3 * SUMS_PLANE)
+SUMS_HALFWORDS = const(2 * SUMS_PLANE)
 WEIGHT_BITS = const(4)  # keeps the weighted sum within 16 bits
 
 
 @micropython.viper
-def add_to_field(nodes: ptr8, sums: ptr16, waves: ptr16, row: int, band: int, columns: int) -> int:
+def add_to_field(
+    nodes: ptr8, sums: ptr16, waves: ptr16, normals: ptr8, row: int, band: int, columns: int
+) -> int:
     first = ((band >> NODES_PER_CELL_BITS) + 1) * SUMS_ROW + 1
     for column in range(columns):
         cell = first + (column >> NODES_PER_CELL_BITS)
@@ -39,12 +41,12 @@ def add_to_field(nodes: ptr8, sums: ptr16, waves: ptr16, row: int, band: int, co
         sums[WEIGHTED_WAVE + cell] = sums[WEIGHTED_WAVE + cell] + ((amplitude * waves[column]) >> WEIGHT_BITS)
         # The last write wins: the centre node's, or the nearest to it where the image ends early.
         if (band & NODE_IN_CELL_MASK) <= CENTRE_NODE and (column & NODE_IN_CELL_MASK) <= CENTRE_NODE:
-            sums[CENTRE_NORMAL + cell] = nodes[NORMAL + row + column]
+            normals[cell] = nodes[NORMAL + row + column]
     return 0
 
 
 @micropython.viper
-def store_field(sums: ptr16, template: ptr8, scale: int) -> int:
+def store_field(sums: ptr16, template: ptr8, normals: ptr8, scale: int) -> int:
     """Write the field, enlarged by `scale`. Returns how many cells are clear."""
     clear_cells = 0
     at = FIELD_AT
@@ -66,9 +68,7 @@ def store_field(sums: ptr16, template: ptr8, scale: int) -> int:
                     strength += weight * (sums[middle - 1] + 2 * sums[middle] + sums[middle + 1])
                     middle += WEIGHTED_WAVE
                     wave += weight * (sums[middle - 1] + 2 * sums[middle] + sums[middle + 1])
-                template[at + FLOW] = (
-                    (sums[CENTRE_NORMAL + cell] >> FLOW_STEP_BITS) << CLARITY_BITS
-                ) | clarity
+                template[at + FLOW] = ((normals[cell] >> FLOW_STEP_BITS) << CLARITY_BITS) | clarity
                 template[at + WAVE] = (
                     ((wave << WEIGHT_BITS) + (strength >> 1)) // strength * SCALE_ONE // scale
                 )

@@ -37,5 +37,5 @@ MAX_AMPLITUDE = const(255)
 NORMAL = const(PLANE)  # across the ridges, under half a turn
 PHASE = const(2 * PLANE)  # 0 on a ridge, rising along the normal
 SLIP_RIGHT = const(3 * PLANE)  # HALF_TURN + the phase gained on even ridges, towards the next node
-SLIP_DOWN = const(4 * PLANE)
-NODE_BYTES = const(5 * PLANE)
+SLIP_DOWN = const(PHASE)  # takes the place of a band's phase, of which it is the last use
+NODE_BYTES = const(4 * PLANE)

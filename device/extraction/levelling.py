@@ -30,7 +30,7 @@ NIBBLE_TO_BYTE = const(255 // NIBBLE_MASK)
 
 
 @micropython.viper
-def take_pixels(data: ptr8, row: ptr8, at: int, end: int, x: int, bits: int) -> int:
+def take_pixels(data: ptr8, at: int, x: int, row: ptr8, end: int, bits: int) -> int:
     """Copy data[at:end] into the row at `x`, as 8-bit pixels."""
     if bits == 8:
         while at < end:

@@ -44,6 +44,7 @@ def square_gradients(pixels: ptr8, gradients: ptr32, band: int, columns: int) ->
         imaginary = 0
         sample = 0
         while sample < 4:  # every second pixel is enough after the blur
+            # The sample's two bits choose its row and column.
             at = corner + (sample & 2) * STRIDE + (sample & 1) * 2 + 1
             across = pixels[(at + 1) & PIXEL_MASK] - pixels[(at - 1) & PIXEL_MASK]
             down = pixels[(at + STRIDE) & PIXEL_MASK] - pixels[(at - STRIDE) & PIXEL_MASK]

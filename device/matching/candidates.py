@@ -48,7 +48,6 @@ POINTS_WON = const(5)
 MERIT = const(6)  # orders candidates for consolidation
 NO_PAIR = const(255)
 
-
 WARP_BITS = const(10)  # fraction bits of the warp
 WORST = const(1024)  # more than any error that is accepted
 

@@ -45,7 +45,6 @@ CELL_WORDS = const(2)
 MASK_BITS = const(MAX_MINUTIAE // CELL_WORDS)
 INDEX_WORDS = const(CELL_WORDS * DISTANCE_BINS * ANGLE_BINS * ANGLE_BINS)
 
-
 # Multiplying a lone bit by a de Bruijn sequence gives it a unique top five bits.
 DE_BRUIJN = const(0x077CB531)
 TOP_SHIFT = const(27)

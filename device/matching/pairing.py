@@ -106,6 +106,7 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
     pairing[REFERENCE_MIDDLE + Y] = (y + (count >> 1)) // count
     pairing[PROBE_MIDDLE + X] = (probe_x + (count >> 1)) // count
     pairing[PROBE_MIDDLE + Y] = (probe_y + (count >> 1)) // count
+    # Taken about the middles, these two sums are the cosine and sine of the best rotation, scaled.
     dot = (dot - (x * probe_x + y * probe_y) // count) >> MOMENT_BITS
     cross = (cross - (x * probe_y - y * probe_x) // count) >> MOMENT_BITS
 
@@ -163,13 +164,13 @@ def grow(
             if gap < nearest:
                 nearest = gap
             pull = (PULL_PX2 << PULL_BITS) // (gap + PULL_PX2) + 1
-            pull *= pull
+            pull *= pull  # so that it falls with the fourth power of the distance
             total += pull
             offset_x += pull * dx
             offset_y += pull * dy
-            mate = points[other + MATE]
-            mates_x += pull * points[mate + X]
-            mates_y += pull * points[mate + Y]
+            its_mate = points[other + MATE]
+            mates_x += pull * points[its_mate + X]
+            mates_y += pull * points[its_mate + Y]
         rotation = pairing[ROTATION]
         cosine = sines[COSINE + rotation] - BIAS
         sine = sines[rotation] - BIAS
@@ -187,7 +188,7 @@ def grow(
         if tolerance > MAX_TOLERANCE_PX2:
             tolerance = MAX_TOLERANCE_PX2
         reach = ROOT_BASE_PX + (tolerance >> ROOT_SLOPE_BITS)
-        angle = points[point + ANGLE] + rotation - HALF_TURN
+        angle = points[point + ANGLE] + rotation - HALF_TURN  # offset, so that a masked difference is signed
         least = WORST
         mate = NONE
         row = (y - reach) >> ROW_BITS

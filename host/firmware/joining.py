@@ -14,6 +14,7 @@ ROOTS = (
     "sensor_drivers.ticks",  # stays alone, since the simulated board replaces its clock
     "sensor_drivers.reader",
 )
+ALSO = {"sensor_drivers.reader": "sensor_drivers.sensor"}  # whichever driver is loaded needs it
 
 
 def join(modules: dict[str, str]) -> dict[str, str]:
@@ -22,7 +23,8 @@ def join(modules: dict[str, str]) -> dict[str, str]:
     root_of: dict[str, str] = {}
     for root in ROOTS:
         parts: list[str] = []
-        _gather(root, root, trees, root_of, parts)
+        for name in (root, ALSO.get(root, root)):
+            _gather(name, root, trees, root_of, parts)
         body = [
             node
             for part in parts
