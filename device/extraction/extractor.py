@@ -22,7 +22,7 @@ from device.extraction.levelling import (
     take_pixels,
     tally_band,
 )
-from device.extraction.minutiae import SURROUND_NODES, discount_breaks, find_minutiae
+from device.extraction.minutiae import FOUND, SURROUND_NODES, discount_breaks, find_minutiae
 from device.extraction.orientation import (
     GRADIENT_WORDS,
     NO_GRADIENT,
@@ -45,7 +45,6 @@ from device.matching.template import (
     FROM_IMAGE,
     MINUTIAE_AT,
     PARTIAL,
-    POINT,
     SIDE_PX,
     SMUDGED,
     TEMPLATE_BYTES,
@@ -139,7 +138,7 @@ class Extractor:
         self._profile = arena.halfwords(2 * ACROSS_TAPS + 1)
         self._sums = arena.halfwords(SUMS_HALFWORDS)
         self._normals = arena.bytes(SUMS_PLANE)
-        self._found = arena.halfwords(MAX_FOUND_MINUTIAE * POINT)
+        self._found = arena.halfwords(MAX_FOUND_MINUTIAE * FOUND)
         self.begin(SIDE_PX, SIDE_PX, 8, DPI)
 
     def begin(self, width: int, height: int, bits: int, dpi: int) -> None:
@@ -216,7 +215,7 @@ class Extractor:
             return BLANK
         held = min(self._count, MAX_FOUND_MINUTIAE)
         discount_breaks(self._found, held, self._scale)
-        kept = pack_best(self._found, template, held)
+        kept = pack_best(self._found, template, held, FOUND)
         clear_cells = store_field(self._sums, template, self._normals, self._scale)
         return label(template, FROM_IMAGE, _verdict(self._count, kept, clear_cells))
 

@@ -115,8 +115,9 @@ def level_band(pixels: ptr8, tallies: ptr32, band: int, bands: int, columns: int
         deviation = 0  # times WINDOW_PIXELS: the square root, a bit at a time
         bit = ROOT_FIRST_BIT
         while bit > ROOT_IGNORED_BIT:
-            if (deviation + bit) * (deviation + bit) <= variance:
-                deviation += bit
+            trial = deviation + bit
+            if trial * trial <= variance:
+                deviation = trial
             bit >>= 1
         gain = ((DEVIATION * WINDOW_PIXELS) << GAIN_BITS) // (deviation + NOISE_FLOOR * WINDOW_PIXELS)
 

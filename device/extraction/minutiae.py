@@ -19,7 +19,7 @@ from device.extraction.grid import (
     STRIDE,
 )
 from device.geometry import ANGLE_MASK, BIAS, COSINE, HALF_TURN, QUARTER_TURN, SINE_BITS, SINE_HALF
-from device.matching.template import ANGLE, IS_FORK, MAX_QUALITY, NEXT, POINT, QUALITY, X, Y
+from device.matching.template import ANGLE, IS_FORK, MAX_QUALITY, QUALITY, X, Y
 from device.parameters import (
     BREAK_PX,
     DOUBT_PX,
@@ -36,7 +36,9 @@ RING_NODES = const(12)
 PULL_SCALE = const(4096)
 
 
-NEAREST_OPPOSITE = const(NEXT)  # squared distance
+# A minutia that is found has the fields of a point that are stored, and then one more.
+NEAREST_OPPOSITE = const(max(X, Y, ANGLE, QUALITY, IS_FORK) + 1)  # squared distance
+FOUND = const(NEAREST_OPPOSITE + 1)
 
 
 @micropython.viper
@@ -87,7 +89,7 @@ def find_minutiae(
             surround = int(_surround(nodes, band, node - row))
             if surround > MIN_SURROUND_AMPLITUDE:
                 if count < MAX_FOUND_MINUTIAE:
-                    point = count * POINT
+                    point = count * FOUND
                     found[point + X] = ((node - row) << NODE_BITS) + NODE_PX // 2
                     found[point + Y] = (band << NODE_BITS) + NODE_PX // 2
                     found[point + ANGLE] = (
@@ -138,10 +140,10 @@ def _refine(nodes: ptr8, pixels: ptr8, found: ptr16, sines: ptr16, point: int, n
 def discount_breaks(found: ptr16, count: int, scale: int) -> int:
     """Lower the quality of minutiae that face each other, and scale all places by `scale`."""
     point = 0
-    while point < count * POINT:
-        other = point + POINT
+    while point < count * FOUND:
+        other = point + FOUND
         # They were found band by band, so the search can stop at the first that is too far down.
-        while other < count * POINT and found[other + Y] < found[point + Y] + DOUBT_PX + NODE_PX:
+        while other < count * FOUND and found[other + Y] < found[point + Y] + DOUBT_PX + NODE_PX:
             if (found[other + ANGLE] - found[point + ANGLE] + QUARTER_TURN) & HALF_TURN:  # opposed
                 dx = found[other + X] - found[point + X]
                 dy = found[other + Y] - found[point + Y]
@@ -150,11 +152,11 @@ def discount_breaks(found: ptr16, count: int, scale: int) -> int:
                     found[point + NEAREST_OPPOSITE] = gap
                 if gap < found[other + NEAREST_OPPOSITE]:
                     found[other + NEAREST_OPPOSITE] = gap
-            other += POINT
+            other += FOUND
         nearest = found[point + NEAREST_OPPOSITE]
         share = ((nearest + DOUBT_PX * DOUBT_PX) >> 1) if nearest > BREAK_PX * BREAK_PX else 0
         found[point + QUALITY] = found[point + QUALITY] * share // (DOUBT_PX * DOUBT_PX)
         found[point + X] = (found[point + X] * scale + SCALE_ONE // 2) >> SCALE_BITS
         found[point + Y] = (found[point + Y] * scale + SCALE_ONE // 2) >> SCALE_BITS
-        point += POINT
+        point += FOUND
     return 0

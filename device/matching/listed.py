@@ -46,7 +46,7 @@ def store_listed(listed: ptr16, points: ptr16, template: ptr8, count: int) -> in
             points[point + QUALITY] = LISTED_QUALITY
             kept += 1
     _outline(template, points, kept)
-    return int(pack_best(points, template, kept))
+    return int(pack_best(points, template, kept, POINT))
 
 
 @micropython.viper

@@ -132,16 +132,16 @@ def unpack(template: ptr8, points: ptr16, point: int) -> int:
 
 
 @micropython.viper
-def pack_best(points: ptr16, template: ptr8, count: int) -> int:
-    """Store the points of highest quality, best first, using up their quality. Returns how many."""
+def pack_best(points: ptr16, template: ptr8, count: int, stride: int) -> int:
+    """Store the points, `stride` apart, of highest quality, using up their quality. Returns how many."""
     stored = 0
     while stored < MAX_MINUTIAE and count:
         best = 0
-        point = POINT
-        while point < count * POINT:
+        point = stride
+        while point < count * stride:
             if points[point + QUALITY] > points[best + QUALITY]:
                 best = point
-            point += POINT
+            point += stride
         if not points[best + QUALITY]:
             break
         x = points[best + X]

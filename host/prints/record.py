@@ -112,7 +112,7 @@ def draft(points: NDArray[np.int64], field: Field, origin: int, impressions: int
     """The inverse of `Print.points` and `Print.field`: a template still without centres and checksum."""
     record = bytearray(template.TEMPLATE_BYTES)
     template.label(record, origin, template.USABLE, impressions)
-    template.pack_best(points.astype(np.uint16).ravel().data, record, len(points))
+    template.pack_best(points.astype(np.uint16).ravel().data, record, len(points), template.POINT)
     clarity = np.rint(field.clarity * template.MAX_CLARITY).astype(int)
     steps = (field.normal % np.pi * template.FLOW_STEPS / np.pi).astype(int) % template.FLOW_STEPS
     cells = np.zeros(FIELD_SHAPE)
