@@ -26,7 +26,7 @@ def start(tmp_path, monkeypatch):
         rig = Rig(tmp_path / "door")
         service, ticks = importlib.import_module("device.network.service"), count(step=100)
         for name in ("radio", "waiting"):
-            monkeypatch.setattr(sys.modules[f"device.network.{name}"], "ticks_ms", lambda: next(ticks))
+            monkeypatch.setattr(sys.modules[f"device.network.{name}"], "ticks_ms", lambda: next(ticks), False)
 
         def start(radio):
             monkeypatch.setattr(simulated, "WLAN", radio)
