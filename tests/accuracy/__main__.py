@@ -4,9 +4,8 @@ from tests.accuracy.figures import DOOR_SIZES, POINTS, impostors, rejections, st
 
 for small in (False, True):
     sensor, merged = "small" if small else "whole", strangers_merged(small)
-    print(
-        f"{sensor}: {templates(small).count(None)} not enrolled, {sum(merged)} of {len(merged)} strangers merged"
-    )
+    failures = templates(small).count(None)
+    print(f"{sensor}: {failures} not enrolled, {sum(merged)} of {len(merged)} strangers merged")
     for size in DOOR_SIZES:
         searched, exhaustive = rejections(size, small)
         print(f"{sensor}, {size} fingers: {searched}% refused, {exhaustive}% with no short list")
