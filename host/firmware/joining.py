@@ -13,6 +13,7 @@ ROOTS = (
     "device.board.assembly",
     "sensor_drivers.ticks",  # stays alone, since the simulated board replaces its clock
     "sensor_drivers.reader",
+    "device.network.service",
 )
 ALSO = {"sensor_drivers.reader": "sensor_drivers.sensor"}  # whichever driver is loaded needs it
 

@@ -133,17 +133,19 @@ class _Folder(ast.NodeTransformer):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if not (module := self._full_name(node.value)):
-            return self.generic_visit(node)
-        if node.attr in _constants_of(module) or module in CPYTHON_ONLY:
-            raise BuildError(f"line {node.lineno}: write `from {module} import {node.attr}`")
         self._refuse_whole(node)
-        return node
+        inner: ast.expr = node
+        while isinstance(inner, ast.Attribute):
+            if inner.attr in _constants_of(module := self._full_name(inner.value)):
+                raise BuildError(f"line {node.lineno}: write `from {module} import {inner.attr}`")
+            inner = inner.value
+        return node if self._full_name(inner) else self.generic_visit(node)
 
     def _full_name(self, node: ast.expr) -> str:
         if isinstance(node, ast.Attribute) and (parent := self._full_name(node.value)):
             return f"{parent}.{node.attr}"
-        return self.imported.get(node.id, "") if isinstance(node, ast.Name) else ""
+        is_variable = isinstance(node, ast.Name) and node.id not in self.constants
+        return self.imported.get(ast.unparse(node), "") if is_variable else ""
 
     def _refuse_whole(self, node: ast.expr) -> None:
         if _constants_of(module := self._full_name(node)):

@@ -1,5 +1,6 @@
 """The firmware build keeps the meaning of what it takes, and refuses the rest."""
 
+import ast
 from types import ModuleType
 
 import pytest
@@ -12,7 +13,7 @@ from host.firmware import joining
 from host.firmware.bindings import BuildError
 from host.firmware.interning import share_parameter_names
 from host.firmware.pruning import prune
-from host.firmware.source import fold
+from host.firmware.source import fold, modules
 from host.prints import jit
 
 TEMPLATE = "device.matching.template"
@@ -76,6 +77,7 @@ def test_a_constant_cannot_be_bound_again(constant, binding):
         (f"from {PACKAGE} import template\ntemplate.POINT", f"from {TEMPLATE} import POINT"),
         (f"def f():\n from {PACKAGE} import template as t\n return t.POINT", "import POINT"),
         (f"def f(): return t.POINT\nimport {TEMPLATE} as t", "import POINT"),
+        (f"from {PACKAGE} import template\ntemplate.MAGIC.hex()", "import MAGIC"),
         (f"import {TEMPLATE}\n{TEMPLATE}.POINT", "import POINT"),
         (f"import {TEMPLATE} as t\ngetattr(t, 'POINT')", "do not pass it round"),
         (f"from {TEMPLATE} import *", "each thing"),
@@ -91,6 +93,16 @@ def test_a_constant_cannot_be_bound_again(constant, binding):
 def test_a_constant_that_would_escape_folding_is_refused(text, remedy):
     with pytest.raises(BuildError, match=remedy):
         fold(text)
+
+
+def test_a_constant_is_folded_where_its_method_is_called():
+    assert run(fold(f"from {TEMPLATE} import MAGIC\nfound = MAGIC.lower().decode()"))["found"] == "rlt\x01"
+
+
+def test_a_door_without_the_network_needs_none_of_its_modules():
+    for path, text in joining.join(modules()).items():
+        imported = [node.module for node in ast.parse(text).body if isinstance(node, ast.ImportFrom)]
+        assert "/network/" in path or not any(".network" in module for module in imported), path
 
 
 def test_a_module_may_be_imported_whole_for_its_functions():
