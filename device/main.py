@@ -7,7 +7,7 @@ from collections.abc import Callable
 import machine
 
 from device.board.pins import Output
-from device.settings import TLS_ROOM_BYTES, WATCHDOG_MS, load
+from device.formats.settings import TLS_ROOM_BYTES, WATCHDOG_MS, load
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.uart import open_uart
 from sensor_drivers.viper import const
@@ -32,7 +32,7 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
     uart = open_uart(settings["sensor_uart"], settings["sensor_tx_pin"], settings["sensor_rx_pin"])
     try:
         # The big buffers are made while the heap is still in one piece.
-        from device.recognizer import Recognizer
+        from device.recognition.recognizer import Recognizer
 
         gc.collect()
         recognizer = Recognizer()

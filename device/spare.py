@@ -1,7 +1,7 @@
 """Who borrows which part of the recognizer's memory between touches. The next touch overwrites it all."""
 
-from device.link.messages import CLAIM_BYTES, MAX_LINE_BYTES
-from device.matching.template import TEMPLATE_BYTES
+from device.formats.messages import CLAIM_BYTES, MAX_LINE_BYTES
+from device.formats.template import TEMPLATE_BYTES
 from sensor_drivers.viper import const
 
 CAPTURE_BYTES = const(1 + TEMPLATE_BYTES)  # a verdict and a record

@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from host.errors import RidgelatchError
 from host.firmware import source
-from host.simulation.micropython import interpreter
+from host.lab.simulation.micropython import interpreter
+
+pytest_plugins = ["tests.support.owner"]
 
 # The same examples on every run, and no deadlines for a busy machine to miss.
 settings.register_profile(

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 from cryptolib import aes
 from machine import Pin
 
+from device.access.clock import Clock
 from device.board.panel import Panel
 from device.board.pins import Output
 from device.board.usb import Usb
-from device.door.clock import Clock
-from device.door.service import Door
+from device.door import Door
 from device.spare import LINE_AT
 from sensor_drivers.reader import Reader
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from device.recognizer import Recognizer
-    from device.settings import Settings
+    from device.formats.settings import Settings
+    from device.recognition.recognizer import Recognizer
     from sensor_drivers.line import Port
 
 REST_MS = const(5)
@@ -39,7 +39,7 @@ def assemble(
     door.start(recognizer, reader, os.statvfs(".")[2], aes)
     usb = Usb(sys.stdin.buffer, sys.stdout.buffer, recognizer.spare[LINE_AT:])
     if settings["wiegand"]:
-        from device.door.wiegand import Wiegand
+        from device.board.wiegand import Wiegand
 
         door.send_card = Wiegand(settings["wiegand"]).send
     sys.modules.pop("rp2", None)  # its PIO assembler takes heap, and has done its work

@@ -9,7 +9,7 @@ from sensor_drivers.viper import const
 if TYPE_CHECKING:
     from machine import I2C
 
-    from device.settings import Settings
+    from device.formats.settings import Settings
 
 ADDRESS = const(0x68)
 TIME_REGISTER = const(0x00)

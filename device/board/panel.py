@@ -9,7 +9,7 @@ from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from device.settings import Settings
+    from device.formats.settings import Settings
 
 BUTTON_SETTLE_MS = const(5)
 SHORT_BEEP_MS = const(100)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from machine import Pin
 
 if TYPE_CHECKING:
-    from device.settings import Settings
+    from device.formats.settings import Settings
 
 
 class Output:

@@ -5,7 +5,7 @@ from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable
 from typing import Any
 
-from device.link.messages import LINE_MARK, MAX_LINE_BYTES
+from device.formats.messages import LINE_MARK, MAX_LINE_BYTES
 from sensor_drivers.viper import const
 
 BYTES_PER_IDLE = const(128)

@@ -7,8 +7,8 @@ from collections.abc import Generator
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from device.door.events import ROSTER_CHANGED, TEMPLATES_ERASED
-from device.link.messages import (
+from device.formats.events import ROSTER_CHANGED, TEMPLATES_ERASED
+from device.formats.messages import (
     BEGIN_UPDATE,
     BUSY,
     CLAIM_BYTES,
@@ -40,16 +40,16 @@ from device.link.messages import (
     TEMPLATE_MARK_BYTES,
     UNLOCKED,
 )
+from device.formats.roster import ENTRY_BYTES, HEADER_BYTES, HEADER_HEAD, INDEX_FILE, UNERASED_FILE
 from device.storage.erasure import erase
 from device.storage.files import open_if_present
-from device.storage.layout import ENTRY_BYTES, HEADER_BYTES, HEADER_HEAD, INDEX_FILE, UNERASED_FILE
 from device.storage.log import RECORD_BYTES
 from device.storage.store import person_of
 from device.storage.update import Update
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from device.door.service import Door
+    from device.door import Door
 
 ABANDONED_AFTER_S = const(60)
 ERASURE_TRIES = const(

@@ -8,7 +8,7 @@ import struct
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from device.link.messages import LINK_VERSION, MAX_MESSAGE_BYTES
+from device.formats.messages import LINK_VERSION, MAX_MESSAGE_BYTES
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from device.link.messages import (
+from device.formats.messages import (
     ECHOED_BYTES,
     LINK_VERSION,
     STALE_TICKET,
@@ -22,7 +22,7 @@ from device.link.messages import (
 from device.link.seal import TAG_BYTES
 
 if TYPE_CHECKING:
-    from device.door.clock import Clock
+    from device.access.clock import Clock
     from device.link.seal import Seal
 
 

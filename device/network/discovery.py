@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from device.door.events import NAMES
+from device.formats.events import NAMES
 from device.network.topics import AVAILABILITY, COMMAND, EVENT, HOME_ASSISTANT, STATE
 
 

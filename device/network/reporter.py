@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from device.door.events import ALARMS, NAMES
+from device.formats.events import ALARMS, NAMES
 from device.network.discovery import announcements
 from device.network.packets import AT_LEAST_ONCE, RETAIN
 from device.network.topics import EVENT, STATE

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import machine
 import tls
 
-from device.settings import TLS_ROOM_BYTES
+from device.formats.settings import TLS_ROOM_BYTES
 from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from device.link.messages import MAX_MESSAGE_BYTES
+from device.formats.messages import MAX_MESSAGE_BYTES
 from device.network.bookmark import Bookmark
 from device.network.claim import Claim
 from device.network.lookup import ask_time

@@ -3,9 +3,7 @@
 import os
 from collections.abc import Generator
 
-from device.matching.template import TEMPLATE_BYTES
-from device.storage.files import NO_SPACE, PIECE_BYTES, Patcher, remove_if_present
-from device.storage.layout import (
+from device.formats.roster import (
     BLOCK_BYTES,
     BLOCK_PAYLOAD_BYTES,
     NEXT_INDEX_FILE,
@@ -15,6 +13,8 @@ from device.storage.layout import (
     SCRATCH_FILE,
     UNERASED_FILE,
 )
+from device.formats.template import TEMPLATE_BYTES
+from device.storage.files import NO_SPACE, PIECE_BYTES, Patcher, remove_if_present
 from device.storage.store import Store
 from sensor_drivers.viper import const
 

@@ -5,14 +5,14 @@ import struct
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from device.door.events import ALARMS, CLOCK_SET, DURESS, EVENTS_DROPPED
+from device.formats.events import ALARMS, CLOCK_SET, DURESS, EVENTS_DROPPED
 from device.storage.files import make_folder, read_small, write_small
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from device.door.clock import Clock
+    from device.access.clock import Clock
 
 LOG_FOLDER = const("log")
 SEGMENT_FILE = const("log/%d")

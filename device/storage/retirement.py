@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 
-from device.settings import SETTINGS_FILE
+from device.formats.settings import SETTINGS_FILE
 from sensor_drivers.viper import const
 
 IS_FOLDER = const(0x4000)

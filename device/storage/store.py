@@ -6,10 +6,7 @@ from binascii import crc32
 from collections.abc import Callable
 from typing import BinaryIO
 
-from device.matching.calibration import threshold
-from device.matching.template import FROM_MODULE, TEMPLATE_BYTES, is_sound, origin
-from device.storage.files import make_folder, open_if_present
-from device.storage.layout import (
+from device.formats.roster import (
     ENTRY_BYTES,
     ENTRY_HEAD,
     ENTRY_HEAD_BYTES,
@@ -24,6 +21,9 @@ from device.storage.layout import (
     WINDOW_BYTES,
     slot_count,
 )
+from device.formats.template import FROM_MODULE, TEMPLATE_BYTES, is_sound, origin
+from device.recognition.matching.calibration import threshold
+from device.storage.files import make_folder, open_if_present
 
 
 def person_of(entry: bytes) -> int:

@@ -8,9 +8,7 @@ import struct
 from binascii import crc32
 from hashlib import sha256
 
-from device.matching.template import TEMPLATE_BYTES, is_sound
-from device.storage.files import Patcher
-from device.storage.layout import (
+from device.formats.roster import (
     ENTRY_BYTES,
     HEADER_BYTES,
     INDEX_FILE,
@@ -22,6 +20,8 @@ from device.storage.layout import (
     SCRATCH_FILE,
     UNERASED_FILE,
 )
+from device.formats.template import TEMPLATE_BYTES, is_sound
+from device.storage.files import Patcher
 from device.storage.store import Store, person_of
 
 

@@ -28,7 +28,7 @@ def compare(
 
     Exit status: 0 for a match, 1 for no match, 2 if a print is unreadable or too poor to compare.
     """
-    from host.prints.comparing import compare_files
+    from host.api.comparing import compare_files
 
     if len(dpi) > 2:
         raise RidgelatchError("Give --dpi once for both prints, or twice for one each.")

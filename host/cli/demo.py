@@ -25,8 +25,8 @@ def demo(prints: Path | None, runtime: str, as_json: bool) -> None:
     Exits 0 only if every enrolled finger got in within three touches and no stranger did. It uses a
     site of its own, and deletes it afterwards.
     """
-    from host.simulation.demo import cast_from, invented_cast, run_demo
-    from host.simulation.posix import require_terminals
+    from host.api.demo import cast_from, invented_cast, run_demo
+    from host.lab.simulation.posix import require_terminals
 
     if runtime == "micropython":
         require_terminals("--runtime micropython")

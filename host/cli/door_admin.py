@@ -7,10 +7,10 @@ import click
 
 from host.cli.options import port_option, with_site
 from host.cli.output import json_option, note, print_json, print_table, progress, say
-from host.firmware.boards import BOARDS
-from host.site.door_config import door_name, example, read_config
-from host.site.private import write_private
-from host.site.site import Site
+from host.config.boards import BOARDS
+from host.config.door_file import door_name, example, read_config
+from host.database.site import Site
+from host.private import write_private
 
 SECRETS = ("wifi_password", "password", "authority")
 
@@ -56,7 +56,7 @@ def check(file: Path, as_json: bool) -> None:
 @with_site
 def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
     """Collect a door's log, erase its templates and passwords, take it off the broker, and forget its key."""
-    from host.site import retiring
+    from host.api import retiring
 
     with progress(f"Retiring {name}"):
         retired = retiring.retire(site, name, port, lost)
@@ -74,7 +74,7 @@ def claim(site: Site, name: str) -> None:
     Do it only if that door is gone for good, or commands meant for it will open this one. If it belongs to
     another site on the same broker, set topic_prefix in this door's file and install it again.
     """
-    from host.site import topics
+    from host.fleet import topics
 
     claiming = site.doors.get(name)
     say(f"{topics.claim(claiming)} is now door {claiming.name}'s. The door connects within a minute.")

@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
+from host.api.fleet import ask_doors, flash_doors, recall_doors
 from host.cli.main import EXIT_ERROR
 from host.cli.options import chosen_doors, is_interactive, port_option, with_site
 from host.cli.output import counted, json_option, note, print_json, progress, say
 from host.cli.people import some_of
-from host.doors.clock import LAST_YEAR, ClockDoubt
-from host.doors.zones import FIRST_YEAR
+from host.database.site import Site
+from host.fleet.standing import Names, Report
+from host.link.clock import LAST_YEAR, ClockDoubt
+from host.link.offsets import FIRST_YEAR
+from host.model.zones import local_time
 from host.sensors.advice import ADVICE
-from host.site.fleet import ask_doors, flash_doors, recall_doors
-from host.site.site import Site
-from host.site.standing import Names, Report
-from host.site.zones import local_time
 
 CLOCK_TOLERANCE_S = 120
 PARITY_BITS = 2

@@ -9,15 +9,15 @@ import click
 from host.cli.options import access_options, is_interactive, with_site
 from host.cli.output import json_option, note, print_json, printable, say
 from host.cli.people import remind_to_flash
+from host.database.people import MODULE, Access
+from host.database.site import Site
 from host.errors import RidgelatchError
-from host.site.access import amended, in_words
-from host.site.enrollee import NewFinger, UnclearName, settled
-from host.site.people import MODULE, Access
-from host.site.site import Site
-from host.site.zones import local_time
+from host.model.access import amended, in_words
+from host.model.enrollee import NewFinger, UnclearName, settled
+from host.model.zones import local_time
 
 if TYPE_CHECKING:
-    from host.site.enrolling import Enrolled, Impression
+    from host.api.enrolling import Enrolled, Impression
 
 MAX_CONSENT_LENGTH = 200
 NOT_STATED = "not stated"
@@ -71,7 +71,7 @@ def enroll(
     finger = _whose(site, NewFinger(name, "", label, duress, replace, new))
     finger = finger._replace(consent=_consent(finger.name, consent))
 
-    from host.site import enrolling
+    from host.api import enrolling
 
     enrolling.warm_up(site)
     impressions = _from_files(images, dpi) if images else _from_sensor(site, door_name, port)
@@ -150,9 +150,9 @@ def _consent(name: str, given: str | None) -> str:
 
 
 def _from_files(paths: tuple[Path, ...], dpi: float | None) -> list["Impression"]:
+    from host.api.enrolling import Impression
     from host.prints.enrolment import MAX_IMPRESSIONS
     from host.prints.reading import read_source
-    from host.site.enrolling import Impression
 
     if len(paths) > MAX_IMPRESSIONS:
         raise RidgelatchError(
@@ -168,9 +168,9 @@ def _from_files(paths: tuple[Path, ...], dpi: float | None) -> list["Impression"
 
 
 def _from_sensor(site: Site, door_name: str | None, port: str | None) -> list["Impression"]:
+    from host.api.enrolling import at_desk, at_door, gather
+    from host.api.fleet import reach
     from host.sensors.desk import open_desk
-    from host.site.enrolling import at_desk, at_door, gather
-    from host.site.fleet import reach
 
     if door_name:
         with reach(site.doors.get(door_name), port) as door:

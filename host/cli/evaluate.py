@@ -42,7 +42,7 @@ def evaluate(
     "pairs" compares every two prints in a folder. "door" enrols each finger from its first three
     impressions, and runs a door's search for each of the others. A print that cannot be used scores 0.
     """
-    from host.evaluation.evaluating import evaluate_folders
+    from host.api.evaluating import evaluate_folders
 
     report = evaluate_folders(
         folders, note, progress, dpi=dpi, crop=crop, classic=classic, scores=scores, plot=plot

@@ -19,7 +19,7 @@ def export(source: Path, target: Path, force: bool, dpi: float | None, as_json: 
 
     The record identifies a finger, so only its owner may read the file.
     """
-    from host.prints.exporting import export_file
+    from host.api.exporting import export_file
 
     minutiae = export_file(source, target, note, dpi=dpi, force=force)
     if as_json:

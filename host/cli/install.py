@@ -6,8 +6,8 @@ import click
 
 from host.cli.options import with_site
 from host.cli.output import note, progress, say
-from host.site.door_config import read_config
-from host.site.site import Site
+from host.config.door_file import read_config
+from host.database.site import Site
 
 
 @click.command()
@@ -22,8 +22,8 @@ def install(site: Site, file: Path, port: str | None, replace: bool) -> None:
     is interrupted, or fails in its first seconds, leaves the old firmware working.
     `ridgelatch door new NAME` writes a FILE to start from.
     """
-    from host.firmware.install import install as install_door
-    from host.site.topics import follow_install
+    from host.api.install import install as install_door
+    from host.fleet.topics import follow_install
 
     config = read_config(file)
     with progress(f"Installing {config.name}") as advance:

@@ -8,12 +8,12 @@ import click
 from host.cli.main import EXIT_ERROR
 from host.cli.options import chosen_doors, port_option, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, progress, say
+from host.database.doors import Door
+from host.database.events import LOST, Entry
+from host.database.site import Site
 from host.errors import RidgelatchError
-from host.site.dates import parse_date
-from host.site.doors import Door
-from host.site.events import LOST, Entry
-from host.site.site import Site
-from host.site.zones import local_time, start_of
+from host.model.dates import parse_date
+from host.model.zones import local_time, start_of
 
 USUAL_LAST = 50
 COLUMNS = ("time", "door", "sequence", "event", "person", "score", "uptime_s", "lost")
@@ -88,7 +88,7 @@ def log(
 
 
 def _collect(site: Site, doors: list[Door], port: str | None) -> bool:
-    from host.site.fleet import collect_logs
+    from host.api.fleet import collect_logs
 
     with progress("Collecting"):
         results = collect_logs(site, doors, port)

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
+from host.database.doors import Door
+from host.database.site import Site, open_site
 from host.errors import RidgelatchError
-from host.site.doors import Door
-from host.site.site import Site, open_site
 
 SITE_VARIABLE = "RIDGELATCH_SITE"
 
@@ -52,7 +52,7 @@ def with_site(command: Command) -> Command:
 
 
 def access_options(command: Command) -> Command:
-    """Passes the words that `host.site.access.amended` reads."""
+    """Passes the words that `host.model.access.amended` reads."""
     for name, metavar, text in (
         ("--card", "NUMBER", "What a door with a Wiegand output sends for them, or none."),
         ("--expires", "DATE", "Their last day, such as 2030-12-31, or never."),

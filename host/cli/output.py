@@ -48,7 +48,7 @@ def print_csv(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     import csv
     import io
 
-    from host.site.spreadsheet import inert
+    from host.sheets.spreadsheet import inert
 
     text = io.StringIO()
     cells = ([inert(_unmarked(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows)

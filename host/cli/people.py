@@ -8,12 +8,12 @@ import click
 
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
+from host.database.people import MODULE, EnrolledFinger, Person
+from host.database.site import Site
 from host.errors import RidgelatchError
-from host.site.access import FIELDS, amended, in_words
-from host.site.dates import ORDERS
-from host.site.people import MODULE, EnrolledFinger, Person
-from host.site.site import Site
-from host.site.zones import local_time
+from host.model.access import FIELDS, amended, in_words
+from host.model.dates import ORDERS
+from host.model.zones import local_time
 
 MOST_NAMES_SHOWN = 10
 
@@ -88,7 +88,7 @@ def import_people(site: Site, file: Path, dry_run: bool, as_json: bool, **readin
     The columns are name, doors, hours, expires and card; only name is needed. An empty cell changes nothing:
     to lift a limit, write all, always or never. People who are not in the file stay as they are.
     """
-    from host.site.importing import Reading, SheetRefused, import_sheet
+    from host.api.importing import Reading, SheetRefused, import_sheet
 
     try:
         result = import_sheet(site, file, Reading(**reading), dry_run)
@@ -135,7 +135,7 @@ def columns(site: Site, forget: tuple[str, ...], as_json: bool) -> None:
 
     To change a choice, give the new one to `import`.
     """
-    from host.site.columns import forget_choices, remembered
+    from host.sheets.columns import forget_choices, remembered
 
     if forget:
         forget_choices(site, forget)

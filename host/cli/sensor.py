@@ -11,8 +11,8 @@ import click
 
 from host.cli.output import json_option, note, print_json, print_table, say
 from host.errors import RidgelatchError
-from host.simulation.posix import require_terminals
-from host.simulation.sensors.faults import Fault
+from host.lab.simulation.posix import require_terminals
+from host.lab.simulation.sensors.faults import Fault
 from sensor_drivers.discovery import BAUD_STEP, FAMILIES
 from sensor_drivers.sensor import FASTEST_BAUD, OFF
 
@@ -169,7 +169,7 @@ def fast_path(port: str, family: str | None, max_baud: int, as_json: bool) -> No
 
 
 def _model(_context: click.Context, _option: click.Parameter, name: str) -> str:
-    from host.simulation.sensors.models import MODELS
+    from host.lab.simulation.sensors.models import MODELS
 
     return click.Choice(list(MODELS), case_sensitive=False).convert(name, _option, _context)
 
@@ -225,10 +225,10 @@ def simulate_sensor(
         raise RidgelatchError("Give either image files or --finger, not both.")
     require_terminals("`simulate sensor`")
 
+    from host.lab.simulation.fingers import impression
+    from host.lab.simulation.sensors.sensor import SimulatedSensor
+    from host.lab.simulation.sensors.terminal import serve
     from host.prints.images import read_image
-    from host.simulation.fingers import impression
-    from host.simulation.sensors.sensor import SimulatedSensor
-    from host.simulation.sensors.terminal import serve
 
     simulated = SimulatedSensor(model, pace=0 if instant else 1)
     if images:

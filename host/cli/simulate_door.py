@@ -13,17 +13,17 @@ import click
 from host.cli.options import runtime_option, site_option
 from host.cli.output import note, say
 from host.cli.site import start_site
+from host.config.door_file import example, parse_config, read_config
+from host.database.site import exists, open_site
 from host.errors import RidgelatchError
+from host.lab.simulation.board import SimulatedBoard
+from host.lab.simulation.door import SimulatedDoor, simulated_door
+from host.lab.simulation.fingers import impression
+from host.lab.simulation.posix import require_terminals
+from host.lab.simulation.sensors.models import MODELS
+from host.lab.simulation.sensors.platen import Image
+from host.lab.simulation.sensors.sensor import SimulatedSensor
 from host.prints.images import read_image
-from host.simulation.board import SimulatedBoard
-from host.simulation.door import SimulatedDoor, simulated_door
-from host.simulation.fingers import impression
-from host.simulation.posix import require_terminals
-from host.simulation.sensors.models import MODELS
-from host.simulation.sensors.platen import Image
-from host.simulation.sensors.sensor import SimulatedSensor
-from host.site.door_config import example, parse_config, read_config
-from host.site.site import exists, open_site
 
 USUAL_NAME = "simulated"
 PATIENCE_S = 10

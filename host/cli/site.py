@@ -7,9 +7,9 @@ import click
 
 from host.cli.options import is_interactive, site_option, with_site
 from host.cli.output import counted, json_option, note, print_json, say
+from host.database.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site
 from host.errors import RidgelatchError
-from host.site.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site
-from host.site.zones import local_zone, zone_named
+from host.model.zones import local_zone, zone_named
 
 PASSPHRASE_VARIABLE = "RIDGELATCH_PASSPHRASE"
 
@@ -73,7 +73,7 @@ def backup(site: Site, file: Path) -> None:
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE. Nothing can be restored without it.
     FILE is overwritten only if it is an earlier backup of this site, with the same passphrase.
     """
-    from host.site.saving import save
+    from host.api.saving import save
 
     save(site, file, lambda: _passphrase(twice=True))
     say(f"Saved {_summary(site)} to {file}.")
@@ -88,8 +88,8 @@ def restore(file: Path, force: bool, folder: Path) -> None:
 
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE.
     """
-    from host.site import saving
-    from host.site.door_files import write_door_file
+    from host.api import saving
+    from host.api.door_files import write_door_file
 
     restored = saving.restore(folder, file, lambda: _passphrase(twice=False), replace=force)
     with open_site(folder) as site:

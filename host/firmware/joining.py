@@ -9,7 +9,7 @@ from host.firmware.bindings import BuildError, bound_by, used_by
 # Each root takes in its package's modules that it imports at its top, unless an earlier root has them.
 ROOTS = (
     "device.main",
-    "device.recognizer",
+    "device.recognition.recognizer",
     "device.board.assembly",
     "sensor_drivers.ticks",  # stays alone, since the simulated board replaces its clock
     "sensor_drivers.reader",

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, redirect_stdout, suppress
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
-from device.settings import WATCHDOG_MS
+from device.formats.settings import WATCHDOG_MS
 from host.errors import RidgelatchError
 
 EARLY_TRIES_S = (2, 3)

@@ -7,10 +7,10 @@ import hashlib
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 
-from device.settings import SETTINGS_FILE
-from device.storage.layout import BLOCK_BYTES, ROSTER_FOLDER
+from device.formats.roster import BLOCK_BYTES, ROSTER_FOLDER
+from device.formats.settings import SETTINGS_FILE
+from host.firmware.contents import FOLDERS, LAUNCHER, launcher
 from host.firmware.launcher import DRAFT, SLOT, TRIAL
-from host.firmware.layout import FOLDERS, LAUNCHER, launcher
 
 CHUNK_BYTES = 3072
 BLOCKS_A_STEP = 16  # well inside the watchdog's time

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from device.matching.calibration import POINT_SCALE, threshold
-from device.parameters import CLASSIC_LIMIT
+from device.recognition.matching.calibration import POINT_SCALE, threshold
+from device.recognition.parameters import CLASSIC_LIMIT
 from host.errors import RidgelatchError
 from host.prints.record import Print
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from device.extraction import extractor
-from device.geometry import BIAS
-from device.matching import classic, matcher
-from device.matching.calibration import POINT_SCALE, model_for, to_score
-from device.matching.listed import LISTED_HALFWORDS
-from device.matching.template import DPI, FROM_FILE, SIDE_PX
-from device.matching.terms import TERMS, WHOLE, place_of
-from device.recognizer import Recognizer
+from device.formats.template import DPI, FROM_FILE, SIDE_PX
+from device.recognition.extraction import extractor
+from device.recognition.geometry import BIAS
+from device.recognition.matching import classic, matcher
+from device.recognition.matching.calibration import POINT_SCALE, model_for, to_score
+from device.recognition.matching.listed import LISTED_HALFWORDS
+from device.recognition.matching.terms import TERMS, WHOLE, place_of
+from device.recognition.recognizer import Recognizer
 from host.prints.record import Minutia, Print
 from host.prints.window import print_window
 

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from device.matching.calibration import DEFAULT_ONE_IN, POINT_SCALE, threshold
+from device.recognition.matching.calibration import DEFAULT_ONE_IN, POINT_SCALE, threshold
 from host.errors import RidgelatchError
 from host.prints import engine, merging
 from host.prints.record import Print

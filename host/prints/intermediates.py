@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from device.buffers import Arena
-from device.extraction import grid
-from device.extraction.extractor import FILTER_LAG, LEVEL_LAG, Extractor
-from device.geometry import TURN
-from device.matching.template import DPI, TEMPLATE_BYTES
-from device.parameters import USUAL_PERIOD_PX
-from device.recognizer import WORKING_BYTES
+from device.formats.template import DPI, TEMPLATE_BYTES
+from device.recognition.buffers import Arena
+from device.recognition.extraction import grid
+from device.recognition.extraction.extractor import FILTER_LAG, LEVEL_LAG, Extractor
+from device.recognition.geometry import TURN
+from device.recognition.parameters import USUAL_PERIOD_PX
+from device.recognition.recognizer import WORKING_BYTES
 from host.prints.window import print_window
 
 

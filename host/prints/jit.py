@@ -12,7 +12,13 @@ from platformdirs import user_cache_path
 from host.firmware import source
 from host.firmware.bindings import BuildError
 
-KERNEL_SOURCES = ("device/buffers.py", "device/geometry.py", "device/extraction/", "device/matching/")
+KERNEL_SOURCES = (
+    "device/formats/template.py",
+    "device/recognition/buffers.py",
+    "device/recognition/geometry.py",
+    "device/recognition/extraction/",
+    "device/recognition/matching/",
+)
 PRELUDE = """
 from numba import int64, njit, uint64
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import TURN
-from device.matching.template import (
+from device.formats.template import (
     ANGLE,
     CELL_PX,
     FIELD_SIDE,
@@ -19,6 +18,7 @@ from device.matching.template import (
     X,
     Y,
 )
+from device.recognition.geometry import TURN
 from host.prints import engine
 from host.prints.record import Field, Print, draft
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from host.errors import RidgelatchError
 from host.prints.reading import why_unreadable
-from host.site.private import write_private
+from host.private import write_private
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,7 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from device.matching.template import CELL_PX, FROM_IMAGE
+from device.formats.template import CELL_PX, FROM_IMAGE
 from host.prints.engine import Comparison
 from host.prints.intermediates import intermediates
 from host.prints.reading import Source

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from device.matching import template
+from device.formats import template
 from host.errors import RidgelatchError
 from host.prints import ef01_files, engine, images, iso, uploads, xyt
 from host.prints.engine import Minutia, Print

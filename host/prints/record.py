@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import TURN
-from device.matching import template
-from device.matching.template import BLANK, PARTIAL, SMUDGED
+from device.formats import template
+from device.formats.template import BLANK, PARTIAL, SMUDGED
+from device.recognition.geometry import TURN
 from host.errors import RidgelatchError
 
 FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)

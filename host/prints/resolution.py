@@ -1,6 +1,6 @@
 """Resolutions: the one that the matcher works at, and those that a file may claim."""
 
-from device.matching.template import DPI
+from device.formats.template import DPI
 from host.errors import RidgelatchError
 
 WORKING_DPI = DPI

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from device.extraction.extractor import MIN_SIDE_PX
-from device.matching.template import CELL_PX, DPI, SIDE_PX
+from device.formats.template import CELL_PX, DPI, SIDE_PX
+from device.recognition.extraction.extractor import MIN_SIDE_PX
 
 
 def print_window(image: NDArray[np.uint8], dpi: int) -> tuple[NDArray[np.uint8], tuple[int, int]]:

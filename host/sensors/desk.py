@@ -41,7 +41,7 @@ class Desk:
 
     def take(self, timeout_s: float = TIMEOUT_S, minutiae_too: bool = True) -> Scan:
         """Wait for a finger, passing over captures without ridges."""
-        from device.extraction.verdict import BLANK
+        from device.formats.template import BLANK
 
         started = ticks_ms()
         while True:

@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from device.extraction.verdict import BLANK, USABLE
+from device.formats.template import BLANK, USABLE
 from host.sensors.advice import ADVICE
 from host.sensors.desk import Desk, NoFinger
 from host.sensors.scan import Scan

@@ -38,7 +38,7 @@ def check_module(desk: Desk, say: Callable[[str], None]) -> str:
 
 def judge(fingers: Sequence[Sequence[Print]]) -> str:
     """A summary, if touches match their own finger and no other. Otherwise raises RidgelatchError."""
-    from device.matching.calibration import threshold
+    from device.recognition.matching.calibration import threshold
     from host.prints import engine
     from host.prints.enrolment import enrol
 
@@ -68,7 +68,7 @@ def judge(fingers: Sequence[Sequence[Print]]) -> str:
 
 
 def _touches(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]:
-    from device.matching.template import USABLE
+    from device.formats.template import USABLE
 
     touches: list[Print] = []
     for _ in range(TOUCHES + SPARE_TOUCHES):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from host.site.private import write_private
+from host.private import write_private
 from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def new_points() -> array[int]:
 
 
 def module_print(points: array[int], count: int) -> Print:
-    from device.matching.template import FROM_MODULE
+    from device.formats.template import FROM_MODULE
     from host.prints import engine
 
     rows = np.reshape(points, (-1, POINT_FIELDS))[:count].tolist()

@@ -4,8 +4,8 @@ from importlib import import_module
 import click
 
 from tests.benchmarks import budgets, page
-from tests.data import DATA
-from tests.pico import parts
+from tests.support.data import DATA
+from tests.support.pico import parts
 
 USUAL = ("peers", "commands", "board")
 NETWORKED = ("fleet", "network_heap")

@@ -11,15 +11,15 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from host.config.door_file import example, parse_config
+from host.database.people import IMAGE, Access
+from host.database.site import create_site, open_site
+from host.lab.simulation.door import simulated_door
+from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.terminal import serve
 from host.prints.images import read_image
-from host.simulation.door import simulated_door
-from host.simulation.sensors.sensor import SimulatedSensor
-from host.simulation.sensors.terminal import serve
-from host.site.door_config import example, parse_config
-from host.site.people import IMAGE, Access
-from host.site.site import create_site, open_site
 from tests.benchmarks import prints
-from tests.data import DATA
+from tests.support.data import DATA
 
 COMMAND = Path(sys.executable).with_name("ridgelatch")
 ROSTERS = (10, 2000)

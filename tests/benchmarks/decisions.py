@@ -5,11 +5,11 @@ from statistics import median
 
 import numpy as np
 
-from device.storage.layout import PACK_SLOTS, slot_count
+from device.formats.roster import PACK_SLOTS, slot_count
 from host.prints import engine
 from host.prints.images import read_image
-from tests.benchmarks import prints, stages
-from tests.pico.door import BLOCKS, PicoDoor, stored
+from tests.benchmarks import prints, profile
+from tests.support.pico.door import BLOCKS, PicoDoor, stored
 
 MOST_FINGERS = slot_count(BLOCKS) - PACK_SLOTS
 SIZES = {"10": 10, "20": 20, "200": 200, "most": MOST_FINGERS}
@@ -28,7 +28,7 @@ def _refuse(size, files, images):
         return health(door, touches) | {
             f"pico_decide_ms_{size}": median(times),
             f"pico_decide_ms_{size}_p95": np.percentile(times, 95),
-            **({"pico_stage_ms": stages.profile(door, touches)} if size == "200" else {}),
+            **({"pico_stage_ms": profile.profile(door, touches)} if size == "200" else {}),
         }
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from host.site.fleet import ask_doors
-from tests.network.broker import Broker, wait_until
-from tests.network.sites import command, enrol, new_site, running_door
+from host.api.fleet import ask_doors
+from tests.support.network.broker import Broker, wait_until
+from tests.support.network.sites import command, enrol, new_site, running_door
 
 FLEET_SIZES = (2, 5, 10, 20)
 FINGERS = 200

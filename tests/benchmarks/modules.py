@@ -3,16 +3,16 @@
 from functools import partial
 from statistics import median
 
-from device.extraction.verdict import USABLE
-from device.matching.calibration import threshold
+from device.formats.template import USABLE
+from device.recognition.matching.calibration import threshold
+from host.lab.simulation.sensors.ef01 import EXTRACTION_S
+from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
 from host.prints import engine
 from host.sensors.desk import Desk
-from host.simulation.sensors.ef01 import EXTRACTION_S
-from host.simulation.sensors.sensor import SimulatedSensor
-from host.simulation.sensors.virtual import VirtualPort, virtual_time
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import health
-from tests.pico.door import PicoDoor, stored
+from tests.support.pico.door import PicoDoor, stored
 
 FINGERS = 10
 TOUCHES = 5

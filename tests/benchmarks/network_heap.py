@@ -5,18 +5,18 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from host.doors.client import DoorClient
-from host.doors.flashing import flash
-from host.doors.mqtt import MqttTransport
-from host.doors.network_settings import check_network
-from host.doors.roster import Roster
-from host.simulation.fingers import impression
-from tests.door.rig import finger
-from tests.hil.bench import KEY, OWNER, STRIKE, enrolled
-from tests.network.broker import Broker, Listener, wait_until
-from tests.network.certificates import issue
-from tests.network.pico_door import THREAD_PIN, networked_pico
-from tests.pico.door import BLOCKS, REST_MS, stored
+from host.config.network import check_network
+from host.lab.simulation.fingers import impression
+from host.link.client import DoorClient
+from host.link.flashing import flash
+from host.link.mqtt import MqttTransport
+from host.link.roster import Roster
+from tests.support.bench import KEY, OWNER, STRIKE, enrolled
+from tests.support.network.broker import Broker, Listener, wait_until
+from tests.support.network.certificates import issue
+from tests.support.network.pico_door import THREAD_PIN, networked_pico
+from tests.support.pico.door import BLOCKS, REST_MS, stored
+from tests.support.rig import finger
 
 PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 188_032
 FINGERS = 200

@@ -7,12 +7,12 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from device.extraction.verdict import USABLE
-from host.doors.roster import Finger, Roster
+from device.formats.template import USABLE
 from host.errors import RidgelatchError
+from host.link.roster import Finger, Roster
 from host.prints import engine, enrolment
 from host.prints.images import read_image
-from tests.data import DATA
+from tests.support.data import DATA
 
 STRANGERS = 20
 REPEATED_SET = "fvc2000_db2b"  # holds the fingers of fvc2000_db1b, so they are no strangers

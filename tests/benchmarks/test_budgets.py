@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.benchmarks import budgets, decisions, modules, stages, upkeep
-from tests.data import needs_data
-from tests.pico.parts import needs_pico
+from tests.benchmarks import budgets, decisions, modules, profile, upkeep
+from tests.support.data import needs_data
+from tests.support.pico.parts import needs_pico
 
 pytestmark = [needs_data, needs_pico]
 
 RUNS = {
-    "pico_extract_ms": lambda: stages.extraction(count=3),
+    "pico_extract_ms": lambda: profile.extraction(count=3),
     "pico_decide_ms_10": lambda: decisions.strangers("10", count=3),
     "pico_decide_ms_200": lambda: decisions.strangers("200", count=3),
     "pico_peak_heap_bytes": lambda: upkeep.owner_at_work(fingers=60),

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from host.doors.flashing import flash
-from host.doors.network_settings import check_wiegand
+from host.config.network import check_wiegand
+from host.link.flashing import flash
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import MOST_FINGERS, health
-from tests.pico.door import PicoDoor, stored
+from tests.support.pico.door import PicoDoor, stored
 
 CAPTURE_MS = 7000
 OPTIONS = {"clock_sda_pin": 4, "clock_scl_pin": 5, "touch_pin": 2, "power_pin": 3}

@@ -1,0 +1,1 @@
+"""What people present at the door. Each only says who this is."""

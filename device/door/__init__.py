@@ -1,1 +1,0 @@
-"""What the door decides and does, apart from pins and ports."""

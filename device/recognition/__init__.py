@@ -1,0 +1,1 @@
+"""From a scan to the enrolled finger that it is most like."""

@@ -1,0 +1,153 @@
+"""Ridges as a wave: its phase, amplitude and period at each node."""
+
+from device.formats.template import WAVE_SCALE
+from device.recognition.extraction.grid import (
+    AMPLITUDE,
+    MAX_AMPLITUDE,
+    NODE_BITS,
+    NODE_MARGIN,
+    NODE_PX,
+    NODE_RING_MASK,
+    NODE_ROW,
+    NORMAL,
+    PHASE,
+    PIXEL_MASK,
+    SLIP_DOWN,
+    SLIP_RIGHT,
+    STRIDE,
+)
+from device.recognition.geometry import (
+    ANGLE_MASK,
+    BIAS,
+    COSINE,
+    HALF_TURN,
+    QUARTER_TURN,
+    SINE_BITS,
+    SINE_HALF,
+    to_polar,
+)
+from device.recognition.parameters import (
+    DRIFT_BITS,
+    EVEN_0,
+    EVEN_2,
+    EVEN_4,
+    FOLLOW_BITS,
+    MAX_PERIOD_PX,
+    MIDDLE_TAP_PX,
+    MIN_PERIOD_PX,
+    NEAR_TAP_PX,
+    ODD_1,
+    ODD_3,
+    USUAL_PERIOD_PX,
+)
+from sensor_drivers.viper import const, micropython, ptr8, ptr16
+
+# A wave is the phase gained from one node to the next, straight across the ridges.
+USUAL_WAVE = const(WAVE_SCALE // USUAL_PERIOD_PX)
+MIN_WAVE = const(WAVE_SCALE // MAX_PERIOD_PX)
+MAX_WAVE = const(int(WAVE_SCALE / MIN_PERIOD_PX))
+TUNING_BITS = const(4)  # fraction bits of the wave that each column's filter is tuned to
+
+ACROSS_TAPS = const(4)  # each side, a quarter of a period apart
+STEP_BITS = const(8)  # fraction bits of that distance
+QUARTER_PERIOD_SCALE = const((WAVE_SCALE // 4) << (STEP_BITS + TUNING_BITS))
+RESPONSE_BITS = const(3)  # keeps a response within 16 bits
+AMPLITUDE_BITS = const(5)  # and its length within 8
+
+
+@micropython.viper
+def filter_band(
+    pixels: ptr8,
+    nodes: ptr8,
+    tuning: ptr16,
+    vectors: ptr16,
+    profile: ptr16,
+    sines: ptr16,
+    band: int,
+    columns: int,
+) -> int:
+    """A Gabor filter turned to each node's ridges: 7 taps along them, at 9 places across."""
+    row = (band & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
+    for column in range(columns):
+        normal = nodes[NORMAL + row + column]
+        cosine = sines[COSINE + normal] - BIAS
+        sine = sines[normal] - BIAS
+        near = ((NEAR_TAP_PX * cosine + SINE_HALF) >> SINE_BITS) * STRIDE - (
+            (NEAR_TAP_PX * sine + SINE_HALF) >> SINE_BITS
+        )
+        middle = ((MIDDLE_TAP_PX * cosine + SINE_HALF) >> SINE_BITS) * STRIDE - (
+            (MIDDLE_TAP_PX * sine + SINE_HALF) >> SINE_BITS
+        )
+        far = near + middle
+        quarter_period = QUARTER_PERIOD_SCALE // tuning[column]
+        step_x = (cosine * quarter_period) >> STEP_BITS
+        step_y = (sine * quarter_period) >> STEP_BITS
+        centre = ((band * STRIDE + column) << NODE_BITS) + NODE_PX // 2 * (STRIDE + 1)
+        tap = -ACROSS_TAPS
+        while tap <= ACROSS_TAPS:
+            at = centre + ((tap * step_y + SINE_HALF) >> SINE_BITS) * STRIDE
+            at += (tap * step_x + SINE_HALF) >> SINE_BITS
+            inner = (
+                pixels[at & PIXEL_MASK] + pixels[(at + near) & PIXEL_MASK] + pixels[(at - near) & PIXEL_MASK]
+            )
+            inner += pixels[(at + middle) & PIXEL_MASK] + pixels[(at - middle) & PIXEL_MASK]
+            outer = pixels[(at + far) & PIXEL_MASK] + pixels[(at - far) & PIXEL_MASK]
+            profile[tap + ACROSS_TAPS] = inner + inner + outer
+            tap += 1
+        # The middle of the profile is at 4, and taps are named by their distance from it.
+        even = EVEN_0 * profile[4] + EVEN_2 * (profile[2] + profile[6]) + EVEN_4 * (profile[0] + profile[8])
+        odd = ODD_1 * (profile[3] - profile[5]) + ODD_3 * (profile[1] - profile[7])
+        vectors[2 * column] = BIAS + (even >> RESPONSE_BITS)
+        vectors[2 * column + 1] = BIAS + (odd >> RESPONSE_BITS)
+
+    to_polar(vectors, columns)
+    for column in range(columns):
+        amplitude = vectors[2 * column + 1] >> AMPLITUDE_BITS
+        nodes[PHASE + row + column] = vectors[2 * column]
+        nodes[AMPLITUDE + row + column] = amplitude if amplitude < MAX_AMPLITUDE else MAX_AMPLITUDE
+    return 0
+
+
+@micropython.viper
+def measure_slips(nodes: ptr8, tuning: ptr16, sines: ptr16, row: int, onward: int, columns: int) -> int:
+    """How far the phase at the next node, `onward` in the ring, is from what even ridges would give."""
+    slips = SLIP_RIGHT if onward == 1 else SLIP_DOWN
+    axis = COSINE if onward == 1 else 0
+    for column in range(columns):
+        node = row + column
+        normal = nodes[NORMAL + node]
+        next_normal = nodes[NORMAL + node + onward]
+        next_phase = nodes[PHASE + node + onward]
+        if normal - next_normal > QUARTER_TURN or next_normal - normal > QUARTER_TURN:
+            # The normal has flipped, and so the phase counts the other way.
+            next_normal += HALF_TURN
+            next_phase = 0 - next_phase
+        slope = sines[axis + normal] + sines[axis + next_normal] - 2 * BIAS
+        expected = (slope * tuning[column]) >> (SINE_BITS + TUNING_BITS + 1)  # the mean of two slopes
+        nodes[slips + node] = (next_phase - nodes[PHASE + node] - expected + HALF_TURN) & ANGLE_MASK
+    return 0
+
+
+@micropython.viper
+def measure_waves(nodes: ptr8, tuning: ptr16, waves: ptr16, sines: ptr16, row: int, columns: int) -> int:
+    """Each node's own wave, from its slips. The filters follow it, more closely where ridges are strong."""
+    left = tuning[0]
+    for column in range(columns):
+        node = row + column
+        normal = nodes[NORMAL + node]
+        slip = (nodes[SLIP_RIGHT + node] - HALF_TURN) * (sines[COSINE + normal] - BIAS)
+        slip += (nodes[SLIP_DOWN + node] - HALF_TURN) * (sines[normal] - BIAS)
+        tuned = tuning[column]
+        wave = tuned + (slip >> (SINE_BITS - TUNING_BITS))
+        if wave < (MIN_WAVE << TUNING_BITS):
+            wave = MIN_WAVE << TUNING_BITS
+        elif wave > (MAX_WAVE << TUNING_BITS):
+            wave = MAX_WAVE << TUNING_BITS
+        waves[column] = (wave + (1 << (TUNING_BITS - 1))) >> TUNING_BITS
+
+        amplitude = nodes[AMPLITUDE + node]
+        right = tuning[column + 1] if column + 1 < columns else tuned
+        blurred = (left + tuned + right) // 3
+        blurred += ((wave - blurred) * amplitude * amplitude) >> FOLLOW_BITS
+        left = tuning[column] = blurred + (((USUAL_WAVE << TUNING_BITS) - blurred) >> DRIFT_BITS)
+    return 0

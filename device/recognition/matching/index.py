@@ -1,0 +1,137 @@
+"""Stage 1 as a look-up.
+
+The index has a cell for each quantised feature vector. It holds a mask of the probe's centres that have a
+vector near it.
+"""
+
+from device.formats.template import (
+    ANGLE,
+    BEARING,
+    DISTANCE,
+    IS_CENTRE,
+    MAX_MINUTIAE,
+    MINUTIA_BYTES,
+    MINUTIAE_AT,
+    NEIGHBOUR,
+    NO_NEIGHBOUR,
+    POINT,
+    REFERENCE_NEIGHBOURS,
+    STORED_VECTOR_BYTES,
+    TURNING,
+    VECTOR_BYTES,
+    VECTORS,
+)
+from device.recognition.geometry import ANGLE_MASK, TURN
+from device.recognition.matching.candidates import (
+    CANDIDATE_BYTES,
+    HITS,
+    REFERENCE,
+    REFERENCE_CENTRE,
+    TEST_CENTRE,
+)
+from device.recognition.matching.neighbourhoods import INDEX_MASK, NEIGHBOURHOOD_BYTES
+from device.recognition.parameters import MAX_CANDIDATES, UPRIGHT_ANGLE
+from device.recognition.rule_tables import (
+    BEARING_ANGLE,
+    BEARING_NEARNESS,
+    DISTANCE_GROWTH,
+    DISTANCE_PX,
+    GROWTH_BITS,
+    TURNING_ANGLE,
+)
+from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
+
+DISTANCE_BITS = const(3)  # bins of 8 px
+DISTANCE_BINS = const(8)  # they wrap round: few neighbours are further than 64 px
+ANGLE_BITS = const(4)
+ANGLE_BINS = const(TURN >> ANGLE_BITS)
+HALF_RING_PX = const(1 << (DISTANCE_BITS - 1))
+HALF_BIN = const(1 << (ANGLE_BITS - 1))
+CELL_WORDS = const(2)
+MASK_BITS = const(MAX_MINUTIAE // CELL_WORDS)
+INDEX_WORDS = const(CELL_WORDS * DISTANCE_BINS * ANGLE_BINS * ANGLE_BINS)
+
+# Multiplying a lone bit by a de Bruijn sequence gives it a unique top five bits.
+DE_BRUIJN = const(0x077CB531)
+TOP_SHIFT = const(27)
+TOP_MASK = const(31)
+BIT_NUMBERS = const(
+    bytearray(sorted(range(32), key=lambda bit: ((DE_BRUIJN << bit) >> TOP_SHIFT) & TOP_MASK))
+)
+
+
+@micropython.viper
+def build_index(index: ptr32, vectors: ptr8, rules: ptr8, count: int) -> int:
+    """Mark the cells whose middles are within tolerance of each of the probe's vectors."""
+    for centre in range(count):
+        word = centre // MASK_BITS
+        bit = 1 << (centre % MASK_BITS)
+        at = centre * NEIGHBOURHOOD_BYTES
+        while vectors[at + DISTANCE] != NO_NEIGHBOUR:
+            distance = vectors[at + DISTANCE]
+            slack = rules[DISTANCE_PX] + ((rules[DISTANCE_GROWTH] * distance) >> GROWTH_BITS) - HALF_RING_PX
+            swing = rules[BEARING_ANGLE] + rules[BEARING_NEARNESS] // (distance + HALF_RING_PX) - HALF_BIN
+            if swing < 0:
+                swing = 0
+            first_bearing = (vectors[at + BEARING] - swing) >> ANGLE_BITS
+            last_bearing = (vectors[at + BEARING] + swing) >> ANGLE_BITS
+            first_turning = (vectors[at + TURNING] - rules[TURNING_ANGLE] + HALF_BIN) >> ANGLE_BITS
+            last_turning = (vectors[at + TURNING] + rules[TURNING_ANGLE] - HALF_BIN) >> ANGLE_BITS
+            for ring in range((distance - slack) >> DISTANCE_BITS, ((distance + slack) >> DISTANCE_BITS) + 1):
+                for bearing in range(first_bearing, last_bearing + 1):
+                    row = (
+                        (ring & (DISTANCE_BINS - 1)) * ANGLE_BINS + (bearing & (ANGLE_BINS - 1))
+                    ) * ANGLE_BINS
+                    for turning in range(first_turning, last_turning + 1):
+                        cell = CELL_WORDS * (row + (turning & (ANGLE_BINS - 1))) + word
+                        index[cell] = index[cell] | bit
+            at += VECTOR_BYTES
+    return 0
+
+
+@micropython.viper
+def look_up(
+    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int, needed: int
+) -> int:
+    """List the pairs of centres that share `needed` vectors, or one fewer if they are nearly upright."""
+    count = 0
+    for centre in range((end - REFERENCE) // POINT):
+        if not points[REFERENCE + centre * POINT + IS_CENTRE]:
+            continue
+        angle = points[REFERENCE + centre * POINT + ANGLE]
+        for word in range(CELL_WORDS):
+            once = twice = thrice = every = 0  # counts the hits of 28 centres at a time
+            stored = MINUTIAE_AT + centre * MINUTIA_BYTES + VECTORS
+            last = stored + REFERENCE_NEIGHBOURS * STORED_VECTOR_BYTES
+            while stored < last:
+                neighbour = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
+                ring = (template[stored + DISTANCE] >> DISTANCE_BITS) & (DISTANCE_BINS - 1)
+                row = (ring * ANGLE_BINS + (template[stored + BEARING] >> ANGLE_BITS)) * ANGLE_BINS
+                mask = index[
+                    CELL_WORDS * (row + (((points[neighbour + ANGLE] - angle) & ANGLE_MASK) >> ANGLE_BITS))
+                    + word
+                ]
+                every |= thrice & mask
+                thrice |= twice & mask
+                twice |= once & mask
+                once |= mask
+                stored += STORED_VECTOR_BYTES
+            enough = once if needed == 1 else twice if needed == 2 else thrice
+            wanted = once if needed <= 2 else twice
+            while wanted and count < MAX_CANDIDATES:
+                bit = wanted & (0 - wanted)  # the lowest that is set
+                wanted ^= bit
+                test_centre = word * MASK_BITS + bit_numbers[((bit * DE_BRUIJN) >> TOP_SHIFT) & TOP_MASK]
+                if (
+                    enough & bit
+                    or ((points[test_centre * POINT + ANGLE] - angle + UPRIGHT_ANGLE) & ANGLE_MASK)
+                    < 2 * UPRIGHT_ANGLE
+                ):
+                    at = count * CANDIDATE_BYTES
+                    candidates[at + REFERENCE_CENTRE] = centre
+                    candidates[at + TEST_CENTRE] = test_centre
+                    candidates[at + HITS] = (
+                        4 if every & bit else 3 if thrice & bit else 2 if twice & bit else 1
+                    )
+                    count += 1
+    return count

@@ -1,0 +1,31 @@
+"""The terms of the raw score. Every array of terms or of weights is in this order."""
+
+from device.recognition.geometry import biased
+from sensor_drivers.viper import const, ptr16
+
+TERMS = {
+    "paired_share": "share of minutiae paired",
+    "pair_quality": "quality of the pairs",
+    "pair_misfit": "misfit of the pairs",
+    "unpaired": "minutiae left unpaired",
+    "tilt": "rotation",
+    "overlap": "overlap",
+    "flow_error": "ridge flow differs",
+    "period_error": "ridge period differs",
+    "pairs": "pairs",
+}
+TERM_COUNT = const(len(TERMS))
+TERM_BITS = const(8)  # fraction bits of terms, weights and raw scores
+WHOLE = const(1 << TERM_BITS)
+
+
+def place_of(term: str) -> int:
+    return list(TERMS).index(term)
+
+
+def weights(**by_term: int) -> ptr16:
+    """A term that is not named counts for nothing."""
+    table = [0] * TERM_COUNT
+    for term, weight in by_term.items():
+        table[place_of(term)] = weight
+    return biased(table)

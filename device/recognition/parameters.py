@@ -1,0 +1,106 @@
+"""Every tunable of extraction and matching, but for the fitted weights and knots in `matching/fitted.py`.
+
+A name or its comment gives the unit. PX2 is px squared, an amplitude is about 150 on clean ridges,
+a quality runs to 255 and a clarity to 7. The classic values come from the two-stage algorithm. All others
+were chosen with the sets of docs/accuracy.md in view, for the reasons given. A change of any calls for a
+refit, and one to extraction or neighbourhoods also changes the templates that are made.
+"""
+
+from device.recognition.geometry import from_degrees
+from device.recognition.rule_tables import effort, rules
+from sensor_drivers.viper import const
+
+# Levelling, in grey levels.
+NOISE_FLOOR = const(2)  # keeps a flat area from being amplified
+DEVIATION = const(70)  # what one standard deviation becomes
+CLIP = const(112)  # a black edge or a speck may weigh no more than a ridge
+
+# Orientation and phase.
+REACH_NODES = const(5)  # of the triangular window, which is 44 px wide; its sums must fit 16 bits
+USUAL_PERIOD_PX = const(9)  # an adult's ridges at 500 dpi
+MIN_PERIOD_PX = const(5.5)
+MAX_PERIOD_PX = const(14)
+FOLLOW_BITS = const(16)  # on clean ridges a filter's tuning closes a third of its gap at each band
+DRIFT_BITS = const(6)  # and on none it drifts a 64th of the way back to the usual period
+# Taps across the ridges: a cosine and a sine under a bell. Each sums to zero, so brightness does not leak in.
+EVEN_0 = const(16)
+EVEN_2 = const(-10)
+EVEN_4 = const(2)
+ODD_1 = const(14)
+ODD_3 = const(-5)
+NEAR_TAP_PX = const(2)  # taps along the ridges: at these two distances, and at their sum
+MIDDLE_TAP_PX = const(4)
+
+# Minutiae.
+MIN_SURROUND_AMPLITUDE = const(42)  # the mean 10 px away, at a quality of 0: what noise alone reaches
+FULL_SURROUND_AMPLITUDE = const(170)  # and at full quality
+MIN_SIDE_AMPLITUDE = const(20)  # the same on the weakest side, which drops the print's border
+TYPE_REACH_PX = const(3)  # how far ahead and behind to look, to tell a fork from an ending
+BREAK_PX = const(7)  # opposite minutiae this close are a break or a speck
+DOUBT_PX = const(16)  # and this close may be one
+
+# The field.
+FAINT_AMPLITUDE = const(42)  # what noise alone reaches
+AMPLITUDE_PER_CLARITY = const(13)  # so that clean ridges reach full clarity
+CLEAR_CLARITY = const(4)  # rain and speckle seldom reach it
+
+# Verdicts.
+MIN_CELLS = const(6)  # fewer clear cells are no finger
+SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear cell
+MAX_FOUND_MINUTIAE = const(160)  # more are a smudge
+MIN_MINUTIAE = const(6)  # with fewer, not even the owner could reach a door's threshold
+SLIVER_MINUTIAE = const(13)  # nor with fewer than this
+SLIVER_CELLS = const(50)  # on fewer clear cells than this
+
+# Minutiae without an image.
+OUTLINE_MARGIN_PX = const(4)  # the print is taken to end this far beyond its outermost minutiae
+LISTED_QUALITY = const(200)  # others' quality figures mean different things, so all count alike
+
+# The two stages.
+RADIUS_PX = const(150)  # of a neighbourhood; classic
+TEST_NEIGHBOURS = const(10)  # more than a reference's four, so that false minutiae crowd out no true one
+CLASSIC_LIMIT = const(5)  # points; a match is a total above this; classic
+CLASSIC_RULES = const(rules(same_type=True, distance_px=3, bearing_degrees=7, turning_degrees=7, warp_px=3))
+DOOR_RULES = const(
+    rules(
+        same_type=False,  # pressure flips types
+        distance_px=4,
+        distance_percent=8,  # skin stretches
+        bearing_degrees=10,
+        bearing_degree_px=211,  # a small error of place turns a near neighbour far
+        turning_degrees=20,
+        warp_px=9,
+    )
+)
+MAX_CANDIDATES = const(256)  # bounds the time that a crowded print can take
+# Merit orders the candidates as seeds, and must fit a byte.
+MERIT_PER_HIT = const(12)  # a vector that the index found
+MERIT_PER_POINT = const(22)  # a neighbour that lands, less its miss in px
+MERIT_UPRIGHT = const(20)  # any rotation may match, but small ones are likelier
+UPRIGHT_ANGLE = const(from_degrees(34))
+
+# Effort. Up to `one_hit_pairs` possible pairs of minutiae, a candidate need share only one vector; up to
+# `two_hit_pairs`, two; and beyond, three: sparse prints need every chance, and crowded ones have many. Each
+# of the best `seeds` grows until it has missed `patience` times for each pair. With `haste`, a pairing is
+# weighed only if it is large for these prints, and the largest so far.
+THOROUGH = const(effort(DOOR_RULES, one_hit_pairs=480, two_hit_pairs=1440, seeds=6, patience=6, haste=False))
+QUICK = const(effort(DOOR_RULES, one_hit_pairs=192, two_hit_pairs=576, seeds=3, patience=4, haste=True))
+SHORT_LIST = const(10)  # templates that go on from the quick comparison to the thorough one
+RANKING_POINTS = const(30)  # where quick scores of different kinds of template are lined up; a multiple of 10
+
+# Consolidation. The squared tolerance grows with the squared distance from the nearest pair.
+TOLERANCE_PX2 = const(56)
+STRETCH_DIVISOR = const(46)
+MAX_TOLERANCE_PX2 = const(400)
+TOLERANCE_ANGLE = const(from_degrees(22.5))
+PULL_PX2 = const(400)  # a pair's say in the warp fades beyond 20 px
+SEED_INERTIA_PX2 = const(900)  # the seed's own rotation counts as much as a pair 30 px away
+MIN_PAIRS = const(3)  # fewer are not weighed
+
+# Evidence.
+FREE_TILT_ANGLE = const(from_degrees(17))  # fingers come down within about this of the last time
+MAX_TILT_ANGLE = const(from_degrees(39))  # this much further on, any rotation costs the same
+MAX_FLOW_ERROR_ANGLE = const(from_degrees(22.5))  # one bad cell may cost only so much
+MAX_WAVE_ERROR = const(24)  # likewise, in the template's WAVE: about 2 px of period
+DOUBTFUL_PAIRS = const(3)  # these keep a share or a mean of very little from looking certain
+DOUBTFUL_CELLS = const(10)

@@ -1,0 +1,168 @@
+"""The whole lock in one sitting: enrol at a desk sensor, flash a door, and touch it."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice, zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from host.api import enrolling
+from host.api.fleet import flash_doors, reach
+from host.config.door_file import example, parse_config
+from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
+from host.errors import RidgelatchError
+from host.lab.evaluation.folders import find_set
+from host.lab.simulation.door import SimulatedDoor, lockstep_door, simulated_door
+from host.lab.simulation.fingers import impression
+from host.lab.simulation.lockstep.board import UART_ROOM_BYTES
+from host.lab.simulation.sensors.platen import Image
+from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
+from host.link.client import DoorClient
+from host.prints.images import read_image
+from host.sensors.desk import Desk
+
+MEMBERS = 3
+STRANGERS = 3
+TRIES = 3
+STRANGER_TRIES = 2
+INVENTED = ("Ada", "Ben", "Chen", "stranger 1", "stranger 2", "stranger 3")
+INVENTED_IMPRESSIONS = 8
+BETWEEN_TOUCHES_MS = 5000  # on the door's clock alone
+
+
+class Visitor(NamedTuple):
+    name: str
+    impressions: Iterator[Image]  # none is used twice
+
+
+class Touch(NamedTuple):
+    visitor: str
+    enrolled: bool
+    unlocked: bool
+    event: str
+    taken_for: str | None
+    score: float | None
+
+
+class Result(NamedTuple):
+    passed: bool
+    runtime: str
+    enrolled: list[str]
+    threshold: float
+    touches: list[Touch]
+
+
+def invented_cast() -> list[Visitor]:
+    def impressions(finger: int) -> Iterator[Image]:
+        return (impression(finger, number) for number in range(INVENTED_IMPRESSIONS))
+
+    return [Visitor(name, impressions(finger)) for finger, name in enumerate(INVENTED, 1)]
+
+
+def cast_from(folder: Path) -> list[Visitor]:
+    """The folder's first fingers, each with its impressions in order."""
+    fingers = groupby(find_set(folder).samples, key=lambda sample: sample.finger)
+    return [
+        Visitor(f"finger {finger}", map(read_image, [sample.path for sample in samples]))
+        for finger, samples in islice(fingers, MEMBERS + STRANGERS)
+    ]
+
+
+def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str], None]) -> Result:
+    members, strangers = cast[: len(cast) // 2], cast[len(cast) // 2 :]
+    create_site(folder, "UTC", DEFAULT_ONE_IN)
+    with open_site(folder) as site:
+        say("Enrolling at a simulated sensor:")
+        for member in members:
+            _enrol(site, member, say)
+        config = parse_config(example("demo"), folder)
+        simulation = (
+            lockstep_door(site, config) if runtime == "cpython" else simulated_door(site, config, runtime)
+        )
+        with simulation as door:
+            (report,) = flash_doors(site, site.doors.all(), door.board.port)
+            if not report.status:
+                raise RidgelatchError(f"The simulated door was not flashed: {report.problem}")
+            threshold = report.status.threshold
+            say(
+                f"Flashed {report.status.fingers} templates to a simulated door whose firmware"
+                f" runs on {runtime}."
+            )
+            say(
+                f"It opens at a score of {threshold:.1f},"
+                f" to admit a stranger once in {DEFAULT_ONE_IN:,} touches."
+            )
+            touches = []
+            with reach(report.door, door.board.port) as client:
+                for touch in _visits(_Witness(door, client, site.people.names()), members, strangers):
+                    say(f"  {touch.visitor:<12} {_in_words(touch)}")
+                    touches.append(touch)
+    names = [member.name for member in members]
+    admitted = {touch.visitor for touch in touches if touch.unlocked}
+    passed = admitted == set(names) and all(touch.taken_for in (None, touch.visitor) for touch in touches)
+    say(
+        f"{'Passed' if passed else 'FAILED'}: {len(admitted.intersection(names))} of {len(members)} enrolled"
+        f" fingers got in, and {len(admitted.difference(names))} of {len(strangers)} strangers."
+    )
+    return Result(passed, runtime, names, threshold, touches)
+
+
+def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
+    sensor = SimulatedSensor(pace=0)
+    with virtual_time() as clock:
+        desk = Desk(VirtualPort(sensor, clock, UART_ROOM_BYTES), "the simulated sensor")
+        desk.sensor.has_minutiae = False  # this door goes by images
+
+        def touches() -> Iterator[enrolling.Impression]:
+            for number, image in enumerate(member.impressions, 1):
+                sensor.press(image)
+                yield enrolling.touch_at_desk(desk, number)
+            raise RidgelatchError(f"{member.name} has too few good impressions to enrol: use another folder.")
+
+        impressions = enrolling.gather(touches(), lambda prompt: None)
+    templates = enrolling.make_templates(impressions, lambda advice: None)
+    with site.change():
+        enrolling.add_finger(
+            site, enrolling.NewFinger(member.name, "a demonstration"), impressions, templates
+        )
+    counts = ", ".join(str(len(each.image.minutiae)) for each in impressions)
+    say(f"  {member.name}: {len(impressions)} touches, with {counts} minutiae")
+
+
+class _Witness:
+    """Touches the door, watches its strike pin, and reads its log for the reason."""
+
+    def __init__(self, door: SimulatedDoor[Any], client: DoorClient, names: dict[int, str]) -> None:
+        self.door, self.client, self.names = door, client, names
+
+    def touch(self, visitor: str, image: Image) -> Touch:
+        board, before = self.door.board, self.client.status()
+        strike = board.settings["strike_pin"]
+        board.skip(BETWEEN_TOUCHES_MS)
+        seen = len(board.history)
+        answer = self.door.touch(image)
+        unlocked, enrolled = (strike, 1) in board.history[seen:], visitor in self.names.values()
+        for event in self.client.events(before.log_id, before.next_event).events:
+            if event.score is not None:
+                return Touch(
+                    visitor, enrolled, unlocked, event.kind, self.names.get(event.person or 0), event.score
+                )
+        return Touch(visitor, enrolled, unlocked, answer.name.lower(), None, None)
+
+
+def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Touch]:
+    """Members come between strangers, so that no run of failures locks the door out."""
+    for member, stranger in zip_longest(members, strangers):
+        for visitor, tries in ((member, TRIES), (stranger, STRANGER_TRIES)):
+            for image in islice(visitor.impressions, tries) if visitor else ():
+                touch = witness.touch(visitor.name, image)
+                yield touch
+                if touch.unlocked:
+                    break
+
+
+def _in_words(touch: Touch) -> str:
+    score = "" if touch.score is None else f", score {touch.score:.1f}"
+    if touch.unlocked:
+        return f"UNLOCKED for {touch.taken_for}{score}"
+    return f"stays locked: {touch.event.replace('_', ' ')}{score}"

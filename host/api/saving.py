@@ -1,0 +1,113 @@
+"""Save a site to a backup, and bring it back, without losing what the other side alone holds."""
+
+import secrets
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from host.database import backup, connection, kept, simulated
+from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
+from host.errors import RidgelatchError
+from host.private import write_private
+
+Passphrase = Callable[[], str]  # asked for only once the files are known to be in order
+
+
+class Restored(NamedTuple):
+    kept_in: Path | None = None  # the roster that was replaced
+    doors_carried: tuple[str, ...] = ()  # installed since the backup, and still part of the site
+    doors_left: tuple[str, ...] = ()  # of another site
+    people_left: tuple[str, ...] = ()  # only in the roster that was replaced
+    people_back: tuple[str, ...] = ()  # removed since the backup
+
+
+def save(site: Site, file: Path, passphrase: Passphrase) -> None:
+    """An existing file is overwritten only if it is a backup that this site has outgrown."""
+    old = _read(file) if file.exists() else None
+    if old is not None and not old.startswith(backup.MAGIC):
+        raise RidgelatchError(f"{file} exists and is not a backup: choose another name.")
+    secret = passphrase()
+    backup.check_passphrase(secret)
+    if old is not None and (objection := _objection(site, old, secret)):
+        raise RidgelatchError(f"{file} {objection}: choose another name, or delete it first.")
+    with suppress(sqlite3.OperationalError), site.record():  # a full disk must not prevent a backup
+        site.database.execute("INSERT INTO backups VALUES (?)", [secrets.token_hex(8)])
+    write_private(file, backup.seal(site.contents(), secret))
+
+
+def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = False) -> Restored:
+    if exists(folder) and not replace:
+        raise RidgelatchError(f"There is already a roster in {folder}: give another --site, or --force.")
+    sealed = _read(file)
+    backup.check_header(sealed)
+    restored = Restored()
+    with draft(backup.unseal(sealed, passphrase())) as site:
+        make_folder(folder)
+        with connection.held_still(folder / ROSTER_FILE) as old_contents:
+            if old_contents and replace:
+                restored = _succeed(site, old_contents)._replace(kept_in=_keep(folder, old_contents))
+            site.doors.doubt_all()  # they may have been flashed since the backup
+            write_private(folder / ROSTER_FILE, site.contents(), replace=replace)
+    for name in restored.doors_left:
+        simulated.discard(folder, name)  # no removal would reach its flash
+    return restored
+
+
+def _read(file: Path) -> bytes:
+    with file.open("rb") as source:
+        return source.read(min(file.stat().st_size, backup.MAX_BACKUP_BYTES))
+
+
+def _objection(site: Site, sealed: bytes, passphrase: str) -> str | None:
+    try:
+        contents = backup.unseal(sealed, passphrase)
+    except RidgelatchError:
+        return "does not open with this passphrase, so it may be another site's backup"
+    with draft(contents) as saved:
+        if not saved.people.names() and not saved.doors.names():
+            return None
+        if not _is_same_site(site, saved):
+            return "is a backup of another site"
+        # A site knows the marks of the backups that it wrote or came from. The first release made none.
+        marks = _marks(saved)
+        if marks - _marks(site) if marks else saved.settings.revision > site.settings.revision:
+            return "is a later backup of this site, or one from another computer, and may hold more"
+    return None
+
+
+def _marks(site: Site) -> set[str]:
+    return {mark for (mark,) in site.database.execute("SELECT mark FROM backups")}
+
+
+def _is_same_site(one: Site, other: Site) -> bool:
+    """Each copy from the first release gets an identity of its own, but keys and numbers are random too."""
+
+    def signs(site: Site) -> set[object]:
+        return {site.identity, *(door.key for door in site.doors.all()), *site.people.names().items()}
+
+    return bool(signs(one) & signs(other))
+
+
+def _succeed(site: Site, old_contents: bytes) -> Restored:
+    """Take over the doors of the roster that `site` replaces, if that can be read and is the same site's."""
+    with suppress(sqlite3.DatabaseError, RidgelatchError), draft(old_contents) as old, site.record():
+        doors, people = old.doors.all(), old.people.all()
+        left = tuple(person.name for person in people if not site.people.find(person.name))
+        if not _is_same_site(site, old):
+            return Restored(doors_left=tuple(door.name for door in doors), people_left=left)
+        removed = old.people.names().keys() - {person.number for person in people}
+        return Restored(
+            doors_carried=tuple(door.name for door in doors if site.doors.take_over(door)),
+            people_left=left,
+            people_back=tuple(person.name for person in site.people.all() if person.number in removed),
+        )
+    return Restored()
+
+
+def _keep(folder: Path, contents: bytes) -> Path:
+    place = kept.new_place(folder)
+    make_folder(place)
+    write_private(place / ROSTER_FILE, contents, replace=False)
+    return place

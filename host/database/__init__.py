@@ -1,0 +1,1 @@
+"""The site's SQLite file, and its backups."""

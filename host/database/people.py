@@ -1,0 +1,190 @@
+"""People, their fingers and their access."""
+
+import json
+import secrets
+import sqlite3
+import time
+import unicodedata
+from collections import defaultdict
+from datetime import date
+from typing import NamedTuple
+
+from host.errors import RidgelatchError
+from host.model.names import nearest, resembling
+
+MAX_PEOPLE = 50_000
+MAX_NAME_BYTES = 64
+# Numbers are random, so a site restored from an old backup never gives a logged number to someone else.
+MAX_NUMBER = 2**30 - 1
+
+# A template's kind: made from images, or from a module's own minutiae for the fast path.
+IMAGE, MODULE = "image", "module"
+
+
+class Access(NamedTuple):
+    doors: tuple[str, ...] | None = None  # None is every door, those added later too
+    hours: str = "always"
+    expires: date | None = None  # the last day of access
+    card: int | None = None  # what a Wiegand output sends
+
+    def opens(self, door: str) -> bool:
+        return self.doors is None or door in self.doors
+
+
+class EnrolledFinger(NamedTuple):
+    id: int
+    label: str
+    duress: bool
+    enrolled_at: int
+    consent: str
+
+
+class Person(NamedTuple):
+    number: int
+    name: str
+    access: Access
+    fingers: list[EnrolledFinger]
+
+    def finger(self, label: str) -> EnrolledFinger | None:
+        return next((finger for finger in self.fingers if lookup(finger.label) == lookup(label)), None)
+
+
+def tidy_name(text: str, what: str = "name") -> str:
+    name = " ".join(unicodedata.normalize("NFC", text).split()).strip("\ufeff\u200b")
+    if not any(letter.isalnum() for letter in name):
+        raise RidgelatchError(f'The {what} "{name[:20]}" has no letter or digit: give one that has.')
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise RidgelatchError(
+            f'The {what} "{name[:MAX_NAME_BYTES]}" holds a control character: type it again.'
+        )
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise RidgelatchError(f'The {what} "{name[:20]}..." is over {MAX_NAME_BYTES} bytes: shorten it.')
+    return name
+
+
+def lookup(name: str) -> str:
+    """The same for names that differ only in case, spacing, invisible marks or the style of apostrophe."""
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
+    return " ".join(
+        "".join(each for each in folded if unicodedata.category(each) not in ("Cf", "Cs")).split()
+    )
+
+
+class People:
+    """Call whatever writes inside `Site.change()`."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    def all(self) -> list[Person]:
+        return self._select("TRUE")
+
+    def find(self, name: str) -> Person | None:
+        return next(iter(self._select("lookup = ?", lookup(name))), None)
+
+    def get(self, name: str) -> Person:
+        if person := self.find(name):
+            return person
+        near = nearest(name, resembling(name, self.present_names()))
+        hint = f'did you mean "{near[0]}"?' if near else "`ridgelatch list` shows who is."
+        raise RidgelatchError(f'Nobody called "{name}" is in the roster: {hint}')
+
+    def names(self) -> dict[int, str]:
+        """By number, removed people included."""
+        return dict(self.database.execute("SELECT number, name FROM people"))
+
+    def present_names(self) -> list[str]:
+        return [row[0] for row in self.database.execute("SELECT name FROM people WHERE removed_at IS NULL")]
+
+    def names_without_a_finger(self) -> list[str]:
+        rows = self.database.execute(
+            "SELECT name FROM people WHERE removed_at IS NULL AND number NOT IN (SELECT person FROM fingers)"
+        )
+        return [row[0] for row in rows]
+
+    def numbers(self, name: str) -> list[int]:
+        """Everyone who has had this name, removed or not."""
+        return [
+            row[0]
+            for row in self.database.execute("SELECT number FROM people WHERE lookup = ?", [lookup(name)])
+        ]
+
+    def add(self, name: str) -> Person:
+        name = tidy_name(name)
+        number = 0
+        while (
+            not number or self.database.execute("SELECT 1 FROM people WHERE number = ?", [number]).fetchone()
+        ):
+            number = 1 + secrets.randbelow(MAX_NUMBER)
+        self.database.execute(
+            "INSERT INTO people (number, name, lookup, hours) VALUES (?, ?, ?, ?)",
+            (number, name, lookup(name), Access().hours),
+        )
+        return Person(number, name, Access(), [])
+
+    def set_access(self, person: Person, access: Access) -> None:
+        doors = None if access.doors is None else json.dumps(access.doors)
+        self.database.execute(
+            "UPDATE people SET doors = ?, hours = ?, expires = ?, card = ? WHERE number = ?",
+            (doors, access.hours, access.expires and access.expires.isoformat(), access.card, person.number),
+        )
+
+    def add_finger(
+        self, person: Person, label: str, templates: dict[str, bytes], consent: str, duress: bool = False
+    ) -> None:
+        finger = self.database.execute(
+            "INSERT INTO fingers (person, label, duress, enrolled_at, consent) VALUES (?, ?, ?, ?, ?)",
+            (person.number, tidy_name(label, "finger's label"), duress, int(time.time()), consent),
+        ).lastrowid
+        self.database.executemany(
+            "INSERT INTO templates VALUES (?, ?, ?)", [(finger, *template) for template in templates.items()]
+        )
+
+    def set_duress(self, person: Person, finger: EnrolledFinger | None) -> None:
+        self.database.execute(
+            "UPDATE fingers SET duress = (id IS ?) WHERE person = ?", (finger and finger.id, person.number)
+        )
+
+    def templates(self, kind: str) -> dict[int, bytes]:
+        """By finger id."""
+        return dict(self.database.execute("SELECT finger, record FROM templates WHERE kind = ?", [kind]))
+
+    def having(self, kind: str) -> set[int]:
+        """The fingers with a template of this kind."""
+        return {
+            row[0] for row in self.database.execute("SELECT finger FROM templates WHERE kind = ?", [kind])
+        }
+
+    def remove_finger(self, finger: EnrolledFinger) -> None:
+        self.database.execute("DELETE FROM fingers WHERE id = ?", [finger.id])
+
+    def remove(self, person: Person) -> None:
+        """Only the name stays: the log shows it, and so does a door that has yet to hear."""
+        self.database.execute("DELETE FROM fingers WHERE person = ?", [person.number])
+        self.set_access(person, Access())
+        self.database.execute(
+            "UPDATE people SET removed_at = ? WHERE number = ?", (int(time.time()), person.number)
+        )
+
+    def forget(self, name: str) -> None:
+        self.database.execute(
+            "DELETE FROM people WHERE lookup = ? AND removed_at IS NOT NULL", [lookup(name)]
+        )
+
+    def _select(self, condition: str, *values: str) -> list[Person]:
+        rows = self.database.execute(
+            "SELECT number, name, doors, hours, expires, card, id, label, duress, enrolled_at, consent"
+            " FROM people LEFT JOIN fingers ON person = number"
+            f" WHERE removed_at IS NULL AND {condition} ORDER BY lookup, id",
+            values,
+        )
+        people: dict[int, Person] = {}
+        fingers: dict[int, list[EnrolledFinger]] = defaultdict(list)
+        for number, name, doors, hours, expires, card, finger, label, duress, enrolled_at, consent in rows:
+            access = Access(
+                doors and tuple(json.loads(doors)), hours, expires and date.fromisoformat(expires), card
+            )
+            people[number] = Person(number, name, access, fingers[number])
+            if finger:
+                fingers[number].append(EnrolledFinger(finger, label, bool(duress), enrolled_at, consent))
+        return list(people.values())

@@ -1,0 +1,114 @@
+"""A site: one folder, holding the roster of people and doors that one owner looks after."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from host.database import connection
+from host.database.doors import Doors
+from host.database.events import Events
+from host.database.kept import erasing_alike
+from host.database.people import People
+from host.errors import RidgelatchError
+from host.private import clear_drafts, write_private
+
+ROSTER_FILE = "roster.sqlite3"
+DEFAULT_ONE_IN = 10_000
+
+
+class Settings(NamedTuple):
+    zone: str
+    one_in: int  # a stranger's touch is accepted once in this many
+    revision: int  # grows with every change, so that a door can refuse an older roster
+
+
+class Site:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.database = database
+        self.people = People(database)
+        self.doors = Doors(folder, database)
+        self.events = Events(database)
+        self._turn = threading.RLock()
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(*self.database.execute("SELECT zone, one_in, revision FROM settings").fetchone())
+
+    @property
+    def identity(self) -> str:
+        """Random, and shared only with this site's backups."""
+        return str(self.database.execute("SELECT site_id FROM settings").fetchone()[0])
+
+    def configure(self, settings: Settings) -> None:
+        self.database.execute("UPDATE settings SET zone = ?, one_in = ?, revision = ?", settings)
+
+    @contextmanager
+    def change(self, erasing: bool = False) -> Iterator[None]:
+        """A transaction that alters what doors should hold. One that erases leaves no trace in the folder."""
+        with self.record(), erasing_alike(self) if erasing else nullcontext():
+            clear_drafts(self.folder / ROSTER_FILE)
+            yield
+            self.database.execute(
+                "UPDATE settings SET revision = revision + 1, unscrubbed = unscrubbed OR ?", [erasing]
+            )
+        try:
+            connection.scrub(self.database)
+        except sqlite3.OperationalError as error:
+            raise RidgelatchError(
+                f"The change is saved, but traces may remain in the roster file ({error}):"
+                " free some disk space, and the next command clears them."
+            ) from error
+
+    @contextmanager
+    def record(self) -> Iterator[None]:
+        """A transaction that notes what a door said. Threads take turns."""
+        with self._turn, connection.transaction(self.database):
+            yield
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads that see no other command's change half-way."""
+        return connection.transaction(self.database, "DEFERRED")
+
+    def contents(self) -> bytes:
+        with self.snapshot():
+            return self.database.serialize()
+
+
+def exists(folder: Path) -> bool:
+    return (folder / ROSTER_FILE).exists()
+
+
+@contextmanager
+def open_site(folder: Path) -> Iterator[Site]:
+    if not exists(folder):
+        raise RidgelatchError(f"There is no roster in {folder}: run `ridgelatch init`, or give --site.")
+    with connection.connect(folder / ROSTER_FILE) as database:
+        yield Site(folder, database)
+
+
+def create_site(folder: Path, zone: str, one_in: int) -> None:
+    with draft(connection.empty()) as site:
+        site.configure(Settings(zone, one_in, revision=1))
+        make_folder(folder)
+        with connection.held_still(folder / ROSTER_FILE):
+            write_private(folder / ROSTER_FILE, site.contents(), replace=False)
+
+
+@contextmanager
+def draft(contents: bytes) -> Iterator[Site]:
+    """A roster in memory, in the current format."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        database.deserialize(contents)
+        database.execute("PRAGMA secure_delete = ON")
+        connection.migrate(database)
+        yield Site(Path(), database)
+
+
+def make_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        folder.chmod(0o700)

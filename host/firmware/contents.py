@@ -1,0 +1,54 @@
+"""What an installed board holds: the launcher, and an application folder with the firmware and its settings.
+
+Each file costs whole 4 KB blocks of flash, so the firmware's modules travel as one (see `launcher.Bundle`).
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from device.formats.settings import SETTINGS_FILE
+from host.firmware import source
+from host.firmware.compile import compiled
+from host.firmware.launcher import BUNDLE, NUMBER_DIGITS, SLOT
+
+LAUNCHER = "main.py"
+FOLDERS = ("app_a", "app_b")
+
+
+def files(settings: Mapping[str, Any], architecture: str = "armv6m") -> dict[str, bytes]:
+    """Everything on a newly installed board, by path."""
+    inside = {
+        f"{FOLDERS[0]}/{name}": content for name, content in application(settings, architecture).items()
+    }
+    return inside | {LAUNCHER: launcher(), SLOT: FOLDERS[0].encode()}
+
+
+def application(settings: Mapping[str, Any], architecture: str) -> dict[str, bytes]:
+    return with_settings(firmware(settings, architecture), settings)
+
+
+def firmware(settings: Mapping[str, Any], architecture: str) -> bytes:
+    """Slow the first time, because it compiles."""
+    modules = compiled(architecture)
+    if not settings.get("network"):
+        modules = {name: code for name, code in modules.items() if not name.startswith("device/network/")}
+    return bundle(modules)
+
+
+def with_settings(firmware: bytes, settings: Mapping[str, Any]) -> dict[str, bytes]:
+    return {BUNDLE: firmware, SETTINGS_FILE: json.dumps(settings, ensure_ascii=False).encode()}
+
+
+def launcher() -> bytes:
+    return source.fold(Path(__file__).with_name("launcher.py").read_text(encoding="utf-8")).encode()
+
+
+def bundle(modules: Mapping[str, bytes]) -> bytes:
+    index_bytes = sum(len(f"\n/{name} ") + NUMBER_DIGITS for name in modules)
+    head, offset = f"{index_bytes:0{NUMBER_DIGITS}}", NUMBER_DIGITS + index_bytes
+    for name, code in modules.items():
+        head += f"\n/{name} {offset:0{NUMBER_DIGITS}}"
+        offset += len(code)
+    return head.encode() + b"".join(modules.values())

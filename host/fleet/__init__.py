@@ -1,0 +1,1 @@
+"""What each door should hold, what it does hold, and bringing the two together."""

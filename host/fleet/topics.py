@@ -1,0 +1,98 @@
+"""What a door leaves on its broker: its claim to a topic, its state, and its entities in Home Assistant."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from device.formats.settings import DEFAULTS
+from device.network.claim import LOST, mark_of
+from device.network.discovery import announcements
+from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, STATE
+from host.database.doors import Door
+from host.errors import RidgelatchError
+from host.link.broker import Broker, Refusal
+from host.link.mqtt import TopicTaken, is_anothers
+
+
+def claim(door: Door) -> str:
+    """Gives the door its topic, unless another door is online there. Returns the topic."""
+    if not (topic := _topic(door)):
+        raise RidgelatchError(f"Door {door.name} has no [network] table, and so no topic.")
+    with _visit(door) as (broker, retained):
+        if is_anothers(retained[CLAIM], door.key) and retained[AVAILABILITY] == ONLINE:
+            raise RidgelatchError(
+                f"Another door is online on {topic}. If it is another site's, set topic_prefix in this door's"
+                " file and install it again. If it is this door's old board, unplug it and wait 2 minutes."
+            )
+        broker.retain(topic + CLAIM, mark_of(door.key.hex()))
+    return topic
+
+
+def clear(door: Door, may_return: bool = False) -> str | None:
+    """Removes the door from its broker. Returns what was left undone, if anything.
+
+    A board that `may_return` finds a mark there which keeps it away.
+    """
+    if not (topic := _topic(door)):
+        return None
+    changes = [(topic + name, b"") for name in (STATE, AVAILABILITY)]
+    if door.settings["network"]["home_assistant"]:
+        changes += [(name, b"") for name, _ in announcements(DEFAULTS | door.settings)]
+    # The claim goes first: the door then leaves without a last will, and publishes no more.
+    changes.insert(0, (topic + CLAIM, LOST + mark_of(door.key.hex()) if may_return else b""))
+    problems: list[RidgelatchError] = []
+    try:
+        with _visit(door) as (broker, retained):
+            if is_anothers(retained[CLAIM], door.key):
+                return f"Another door has claimed {topic}, so its topics and entities were left alone."
+            for name, payload in changes:
+                try:
+                    broker.retain(name, payload)
+                except Refusal as error:
+                    problems.append(error)
+    except RidgelatchError as error:
+        problems.append(error)
+    if not problems:
+        return None
+    return (
+        f"Not everything was cleared from the broker: {problems[0]}. Delete door {door.name} in Home"
+        f" Assistant, and the retained messages under {topic}."
+    )
+
+
+def follow_install(before: Door, after: Door) -> str | None:
+    """Clears a topic that the door has left, or hands it to a new board. Returns what was left undone."""
+    topic, is_new_board = _topic(before), before.key != after.key
+    if topic != _topic(after):
+        return clear(before, may_return=is_new_board)
+    if topic and is_new_board:
+        try:
+            with _visit(after) as (broker, retained):
+                if retained[CLAIM] == mark_of(before.key.hex()):
+                    broker.retain(topic + CLAIM, mark_of(after.key.hex()))
+                elif is_anothers(retained[CLAIM], after.key):
+                    return f"Note that {TopicTaken(after.name, topic)}."
+        except RidgelatchError as error:
+            return (
+                f'The new board may lack its topic: {error}. Then run `ridgelatch door claim "{after.name}"`.'
+            )
+    return None
+
+
+def _topic(door: Door) -> str | None:
+    network = door.settings.get("network")
+    return str(network["topic"]) if network else None
+
+
+@contextmanager
+def _visit(door: Door) -> Iterator[tuple[Broker, dict[str, bytes]]]:
+    """The door's broker, and the claim and the availability that it retains."""
+    network = door.settings["network"]
+    retained = {CLAIM: b"", AVAILABILITY: b""}
+    with Broker(
+        network,
+        [network["topic"] + name for name in (*retained, REPLY)],
+        lambda message: retained.update(
+            {message.topic.removeprefix(network["topic"]): bytes(message.payload)}
+        ),
+    ) as broker:
+        yield broker, retained

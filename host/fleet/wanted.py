@@ -1,0 +1,71 @@
+"""What each door should hold, according to the site."""
+
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache
+
+from device.formats.template import is_sound
+from host.database.doors import Door
+from host.database.people import IMAGE, MODULE, Access
+from host.database.site import Site
+from host.link.flashing import damaged, too_many
+from host.link.holdings import Held, holdings
+from host.link.roster import Finger, Roster, Rule
+from host.model.hours import parse_hours
+from host.model.zones import start_of
+
+
+class Rosters:
+    """The site at one moment, in a form that other threads may use."""
+
+    def __init__(self, site: Site) -> None:
+        with site.snapshot():
+            self.settings = site.settings
+            self.people = site.people.all()
+            self.templates = {kind: site.people.templates(kind) for kind in (IMAGE, MODULE)}
+        self._hours = cache(parse_hours)
+        self._fingers = cache(self._list_fingers)
+
+    def of(self, door: Door, capacity: int | None) -> Roster:
+        """The fast path needs room for both kinds of template: images serve when the module is swapped."""
+        fingers, signature = self.images(door), door.settings.get("fast_path", "")
+        fast = self._fingers(door.name, MODULE) if signature else []
+        if not fast or (capacity is not None and len(fingers) + len(fast) > capacity):
+            fast, signature = [], ""
+        zone, one_in, revision = self.settings
+        return Roster(fingers + fast, revision, zone, one_in, signature)
+
+    def sendable(self, door: Door, capacity: int, held: frozenset[Held]) -> tuple[Roster, str | None]:
+        """As much as the door can take, and why that is not all. No obstacle holds up a removal."""
+        roster, obstacle = self.of(door, capacity), None
+        fingers = roster.fingers
+        if len(fingers) > capacity:
+            obstacle = too_many(door.name, capacity, len(fingers))
+            marks = {each.mark for each in held}
+            fingers = [finger for finger in fingers if finger.mark.hex() in marks][:capacity]
+        if unsound := [finger for finger in fingers if not is_sound(finger.template)]:
+            obstacle = obstacle or damaged(unsound[0])
+            fingers = [finger for finger in fingers if finger not in unsound]
+        return replace(roster, fingers=fingers), obstacle
+
+    def images(self, door: Door) -> list[Finger]:
+        """One for each finger that may open the door."""
+        return self._fingers(door.name, IMAGE)
+
+    def allowed(self, door: Door) -> frozenset[Held]:
+        """All that the door may hold, with or without the fast path."""
+        return holdings(self.images(door) + self._fingers(door.name, MODULE), self.settings.zone)
+
+    def _list_fingers(self, door: str, kind: str) -> list[Finger]:
+        templates = self.templates[kind]
+        return [
+            Finger(number, name, templates[finger.id], self._rule(access), finger.duress, access.card or 0)
+            for number, name, access, fingers in self.people
+            if access.opens(door)
+            for finger in fingers
+            if finger.id in templates
+        ]
+
+    def _rule(self, access: Access) -> Rule:
+        ends = start_of(access.expires + timedelta(days=1), self.settings.zone) if access.expires else None
+        return Rule(self._hours(access.hours) or (), ends)

@@ -1,0 +1,68 @@
+"""Fit the score's weights, and the knots that turn it into points."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from device.recognition.matching.calibration import NO_PAIRING
+from device.recognition.matching.terms import TERM_COUNT, WHOLE, place_of
+from host.lab.evaluation.trials import Batch
+
+Scores = NDArray[np.float64]
+
+NEWTON_STEPS = 25
+DECADES = 5  # the last knot is at 50 points
+MIN_EXCEEDING = 10  # impostors above a quantile, for it to count as measured
+TAIL_SHARE = 0.005  # of the impostors, whose fall-off is carried on beyond measurement
+SPARSE_MINUTIAE = 16
+CROWDED_MINUTIAE = 44
+MARGIN_DECADES = 0.5  # enough for the hardest set to stay within bounds when it is left out of the fit
+
+
+def fit_weights(batches: Sequence[Batch], names: Sequence[str]) -> tuple[int, ...]:
+    """Logistic regression of genuine against impostor on the named terms, in 256ths."""
+    used = list(map(place_of, names))
+    terms = np.concatenate([batch.terms[batch.paired][:, used] for batch in batches])
+    genuine = np.concatenate([batch.genuine[batch.paired] for batch in batches])
+    design = np.column_stack([np.ones(len(terms)), terms])
+    fit = np.zeros(design.shape[1])
+    for _ in range(NEWTON_STEPS):
+        belief = (1 + np.tanh(design @ fit / 2)) / 2
+        curvature = (design.T * (belief * (1 - belief))) @ design + 1e-3 * np.eye(len(fit))
+        fit -= np.linalg.solve(curvature, design.T @ (belief - genuine) + 1e-3 * fit)
+    weights = np.zeros(TERM_COUNT, int)
+    weights[used] = np.rint(WHOLE * fit[1:])
+    return tuple(weights.tolist())
+
+
+def raw_scores(batch: Batch, weights: Sequence[int]) -> Scores:
+    return np.where(batch.paired, batch.terms @ weights, NO_PAIRING)
+
+
+def impostor_groups(batches: Sequence[Batch], weights: Sequence[int]) -> Iterator[tuple[str, Scores]]:
+    """The calibration must hold in each of these, not just on average."""
+    raw = np.concatenate([raw_scores(batch, weights)[~batch.genuine] for batch in batches])
+    minutiae = np.concatenate([batch.minutiae[~batch.genuine] for batch in batches])
+    sizes = [np.count_nonzero(~batch.genuine) for batch in batches]
+    for labels in ([batch.condition for batch in batches], [batch.set_name for batch in batches]):
+        for label in dict.fromkeys(labels):
+            yield label, raw[np.repeat(np.array(labels) == label, sizes)]
+    yield "sparse", raw[minutiae <= SPARSE_MINUTIAE]
+    yield "crowded", raw[minutiae >= CROWDED_MINUTIAE]
+
+
+def fit_knots(batches: Sequence[Batch], weights: Sequence[int]) -> tuple[int, ...]:
+    """The raw scores worth 0, 10, 20... points, by the worst group at each level."""
+    levels = np.arange(1, DECADES + 1) + MARGIN_DECADES
+    groups = [raw for _, raw in impostor_groups(batches, weights) if len(raw) * TAIL_SHARE >= MIN_EXCEEDING]
+    knots = np.max([[_quantile(raw, 10**-level) for level in levels] for raw in groups], axis=0)
+    return tuple(np.ceil([2 * knots[0] - knots[1], *knots]).astype(int).tolist())
+
+
+def _quantile(raw: Scores, share: float) -> float:
+    """Measured where enough impostors exceed it. Beyond, the tail is taken to fall off exponentially."""
+    measured = max(share, MIN_EXCEEDING / len(raw))
+    start = np.quantile(raw, 1 - TAIL_SHARE)
+    decay = (raw[raw > start] - start).mean()
+    return float(np.quantile(raw, 1 - measured) + decay * np.log(measured / share))

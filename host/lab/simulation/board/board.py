@@ -1,0 +1,257 @@
+"""The bench that a simulated board sits on: its power, its watchdog, its pins, ports and clock chip."""
+
+import json
+import os
+import select
+import struct
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+import serial
+
+from device.formats.settings import DEFAULTS, SETTINGS_FILE
+from host.errors import RidgelatchError
+from host.lab.simulation.board import launch
+from host.lab.simulation.board.runtime import wires
+from host.lab.simulation.ds3231 import SimulatedDs3231
+
+RUNTIMES = ("cpython", "micropython")
+START_TIMEOUT_S = 60
+WATCH_INTERVAL_S = 0.1
+POLL_S = 0.02
+
+
+class SimulatedBoard:
+    """A context manager. What is on its flash stays in `folder`, and `port` is its USB serial port."""
+
+    def __init__(
+        self,
+        folder: Path,
+        settings: dict[str, Any],
+        sensor_port: str | None = None,
+        runtime: str = "cpython",
+        heap_bytes: int = launch.HEAP_BYTES,
+        on_change: Callable[[int, int], None] = lambda pin, level: None,
+    ) -> None:
+        self.folder = Path(folder).absolute()
+        self.settings: dict[str, Any] = DEFAULTS | {"salt": os.urandom(8).hex()} | settings
+        self.history: list[tuple[int, int]] = []  # every change of an output: its pin and level
+        self.times_us: list[int] = []
+        self.boots = 0
+        self._sensor_port = sensor_port
+        self._on_change = on_change
+        self._levels: dict[int, int] = {}
+        self._driven: dict[int, int] = {}
+        self._changed = threading.Condition()
+        self._echoes = count(1)
+        self._echoed = 0
+        self._is_stopping = self._has_stopped = False
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / SETTINGS_FILE).write_text(
+            json.dumps(self.settings, ensure_ascii=False), encoding="utf-8"
+        )
+        self.clock = SimulatedDs3231(self.folder / "clock.json")
+        self._command, self.flash = (
+            launch.on_micropython(self.folder, heap_bytes)
+            if runtime == "micropython"
+            else launch.on_cpython(self.folder)
+        )
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._usb, self.port = _terminal(stack)
+            self._sensor = stack.enter_context(serial.Serial(self._sensor_port or _terminal(stack)[1]))
+            self._console = stack.enter_context((self.folder / "console.txt").open("wb"))
+            self._power_up()
+            bench = threading.Thread(target=self._run, daemon=True)
+            bench.start()
+            stack.callback(bench.join)
+            stack.callback(self._stop)
+            self.sync()
+            self._resources = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @property
+    def console(self) -> str:
+        """What the firmware has printed, its crashes included."""
+        return (self.folder / "console.txt").read_text(errors="replace")
+
+    @property
+    def unlocked(self) -> bool:
+        return bool(self.level(self.settings["strike_pin"]) == self.settings["strike_active_high"])
+
+    def level(self, pin: int) -> int | None:
+        """None while the board does not drive the pin."""
+        return self._levels.get(pin)
+
+    def drive(self, pin: int, level: int) -> None:
+        with self._changed:
+            self._driven[pin] = int(level)
+            if self.boots:
+                self._send(wires.LEVEL, pin, int(level))
+
+    def wait_for(self, pin: int, level: int, timeout_s: float) -> bool:
+        """Whether the pin has that level now, or takes it in time, however briefly."""
+        with self._changed:
+            seen = len(self.history)
+            return self._changed.wait_for(
+                lambda: self.level(pin) == level or (pin, level) in self.history[seen:], timeout_s
+            )
+
+    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline = time.monotonic() + timeout_s
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(POLL_S)
+        return bool(condition())
+
+    def skip(self, duration_ms: int) -> None:
+        """Move the board's clock on, by less than six days at a time."""
+        with self._changed:
+            self.clock.skip(duration_ms / 1000)
+        self._send(wires.SKIP, 0, duration_ms)
+        self.sync()
+
+    def sync(self) -> None:
+        """Wait until the firmware is running and has served its pins."""
+        deadline = time.monotonic() + START_TIMEOUT_S
+        with self._changed:
+            for _ in range(2):  # the firmware has had a whole turn between the two
+                wanted = next(self._echoes)
+                while self._echoed < wanted:
+                    if self._has_stopped or time.monotonic() > deadline:
+                        last_words = self.console.strip().rpartition("\n")[2]
+                        raise RidgelatchError(
+                            f"the simulated board is not running ({last_words}): see {self.folder}"
+                        )
+                    self._send(wires.ECHO, wanted)
+                    self._changed.wait_for(lambda n=wanted: self._echoed >= n, WATCH_INTERVAL_S)  # type: ignore[misc]
+
+    def power_cycle(self) -> None:
+        with self._changed:
+            boots = self.boots
+            self._process.kill()
+            self._changed.wait_for(lambda: self.boots > boots or self._has_stopped)
+        self.sync()
+
+    def hang(self) -> None:
+        """Stop the firmware in its tracks, as an endless loop would."""
+        self._send(wires.HANG)
+
+    def crash(self) -> None:
+        """Raise an exception in the firmware."""
+        self._send(wires.CRASH)
+
+    def _send(self, kind: int, first: int = 0, second: int = 0) -> None:
+        with self._changed, suppress(BrokenPipeError, ValueError):
+            self._process_input.write(struct.pack(wires.MESSAGE, kind, first, second))
+
+    def _power_up(self) -> None:
+        board_input, bench_output = os.pipe()
+        bench_input, board_output = os.pipe()
+        self._process_input, self._process_output = open(bench_output, "wb", 0), open(bench_input, "rb", 0)
+        if (sda := self.settings["clock_sda_pin"]) is not None:
+            self._driven[sda] = self.clock.sda
+        for pin, level in self._driven.items():
+            self._send(wires.LEVEL, pin, level)
+        handed = (board_input, board_output, self._sensor.fileno())
+        self._process = subprocess.Popen(
+            [*self._command, *map(str, handed), self.folder, self.flash],
+            stdin=self._usb,
+            stdout=self._usb,
+            stderr=self._console,
+            pass_fds=handed,
+            start_new_session=True,
+        )
+        os.close(board_input)
+        os.close(board_output)
+        self.boots += 1
+
+    def _run(self) -> None:
+        while True:
+            self._serve()
+            status = self._process.wait()
+            with self._changed:
+                self._process_input.close()
+                self._process_output.close()
+                self._levels = {}
+                # A process that ends by itself has crashed at boot or returned for maintenance.
+                self._has_stopped = self._is_stopping or 0 <= status != wires.RESET_STATUS
+                if not self._has_stopped:
+                    self._power_up()
+                self._changed.notify_all()
+            if self._has_stopped:
+                return
+
+    def _serve(self) -> None:
+        """Until the process ends. It is killed if it starves its watchdog."""
+        starves_at = float("inf")
+        while True:
+            if not select.select([self._process_output], [], [], WATCH_INTERVAL_S)[0]:
+                if time.monotonic() > starves_at:
+                    self._process.kill()
+                continue
+            message = self._process_output.read(wires.MESSAGE_BYTES)
+            if not message:
+                return
+            kind, first, second = struct.unpack(wires.MESSAGE, message)
+            if kind == wires.FEED:
+                starves_at = time.monotonic() + first / 1000
+            elif kind == wires.BAUD:
+                self._sensor.baudrate = first
+                if self.level(tx := self.settings["sensor_tx_pin"]) == 0:  # the UART takes its pin back
+                    self._record(wires.LEVEL, tx, time.time_ns() // 1000 * 2 + 1)
+                self._send(wires.BAUD)
+            elif kind in (wires.I2C_START, wires.I2C_READ, wires.I2C_WRITE):
+                self._send(kind, self._transfer(kind, first, second))
+            else:
+                self._record(kind, first, second)
+
+    def _transfer(self, kind: int, first: int, second: int) -> int:
+        with self._changed:
+            if kind == wires.I2C_START:
+                return self.clock.start(first, second)
+            if kind == wires.I2C_READ:
+                return self.clock.read()
+            self.clock.write(first)
+            return True
+
+    def _record(self, kind: int, first: int, second: int) -> None:
+        time_us, level = divmod(second, 2)
+        with self._changed:
+            if kind == wires.ECHO:
+                self._echoed = first
+            else:
+                if first == self.settings["clock_scl_pin"] and not level:
+                    self.clock.pulse_scl()
+                    self.drive(self.settings["clock_sda_pin"], self.clock.sda)
+                self._levels[first] = level
+                self.history.append((first, level))
+                self.times_us.append(time_us)
+            self._changed.notify_all()
+        if kind == wires.LEVEL:
+            self._on_change(first, level)
+
+    def _stop(self) -> None:
+        with self._changed:
+            self._is_stopping = True
+            self._process.kill()
+
+
+def _terminal(stack: ExitStack) -> tuple[int, str]:
+    """A pseudo-terminal: the end that the board holds, and the path of the other."""
+    import tty  # Windows lacks it
+
+    ours, theirs = os.openpty()
+    stack.callback(os.close, ours)
+    stack.callback(os.close, theirs)
+    tty.setraw(theirs)
+    return ours, os.ttyname(theirs)

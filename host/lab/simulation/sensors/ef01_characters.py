@@ -1,0 +1,64 @@
+"""The character files and the matcher of a simulated EF01 module.
+
+Ridgelatch's own extractor and matcher stand in for the module's, so this shows nothing about their accuracy.
+"""
+
+import random
+import struct
+from array import array
+from collections.abc import Iterable
+
+from device.formats.template import USABLE
+from host.lab.simulation.sensors.platen import Image
+from sensor_drivers.character_file import LAYOUTS, MINUTIA_BYTES, decode
+from sensor_drivers.errors import SensorError
+from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
+
+MOST_MINUTIAE = 50
+UNDECODED_FILE_BYTES = 768
+FILE_QUALITY = 0x5A
+MINUTIA_QUALITY = 15
+
+
+def file_bytes(layout: bytes) -> int:
+    return LAYOUTS[layout][0] if layout in LAYOUTS else UNDECODED_FILE_BYTES
+
+
+def encode(points: Iterable[tuple[int, int, int, int]], layout: bytes) -> bytes:
+    """One file from x, y, degrees and type."""
+    words = b"".join(
+        struct.pack(">I", x << 23 | y << 14 | degrees << 5 | MINUTIA_QUALITY << 1 | kind)
+        for x, y, degrees, kind in points
+    )
+    if layout not in LAYOUTS:
+        return layout + random.Random(words).randbytes(UNDECODED_FILE_BYTES - len(layout))
+    size, first = LAYOUTS[layout]
+    header = layout + bytes((FILE_QUALITY, len(words) // MINUTIA_BYTES))
+    if layout == b"\x03\x03":
+        header += struct.pack("<HH", 256, 288)
+    return (header.ljust(first, b"\0") + words).ljust(size, b"\0")
+
+
+def extract(image: Image, layout: bytes) -> bytes | None:
+    """The file for an image, or None if it is too poor."""
+    from host.prints import engine
+
+    extracted = engine.extract(image)
+    if extracted.verdict != USABLE:
+        return None
+    found = sorted(extracted.minutiae, key=lambda minutia: -minutia.quality)[:MOST_MINUTIAE]
+    return encode([(m.x, m.y, round(m.degrees) % 360, int(m.is_fork)) for m in found], layout)
+
+
+def score(reference: bytes, probe: bytes) -> int:
+    from host.prints import engine
+    from host.sensors.scan import module_print
+
+    prints = []
+    for file in (reference, probe):
+        points = array("H", bytes(2 * MAX_MINUTIAE * POINT_FIELDS))
+        try:
+            prints.append(module_print(points, decode(file, 2 * len(file), points)))
+        except SensorError:
+            return 0
+    return max(0, round(engine.compare(*prints).score))

@@ -1,0 +1,100 @@
+"""What one door should hold, and its bytes in the door's index."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+from device.formats.messages import TEMPLATE_MARK_BYTES
+from device.formats.roster import (
+    DIGEST_BYTES,
+    ENTRY_BYTES,
+    ENTRY_HEAD,
+    HEADER_BYTES,
+    HEADER_HEAD,
+    MAX_WINDOWS,
+    MINUTES_PER_WEEK,
+    ROSTER_VERSION,
+    SIGNATURE_BYTES,
+    WINDOW,
+)
+from host.errors import RidgelatchError
+from host.link.offsets import offset_table
+
+LARGEST_NUMBER = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`windows` are minutes of the local week from Monday 00:00, end excluded. None at all means always."""
+
+    windows: tuple[tuple[int, int], ...] = ()
+    expires: int | None = None  # the Unix second from which entry is refused
+
+
+@dataclass(frozen=True)
+class Finger:
+    person: int  # from 1, and never reused: the door's log holds this number
+    name: str
+    template: bytes
+    rule: Rule = Rule()
+    duress: bool = False
+    card: int = 0  # sent over Wiegand, unless 0
+
+    @cached_property
+    def mark(self) -> bytes:
+        """How a door names the template."""
+        return sha256(self.template).digest()[:TEMPLATE_MARK_BYTES]
+
+    @cached_property
+    def entry(self) -> bytes:
+        """A name too long for the entry is cut short, between characters."""
+        windows, expires = self.rule.windows, self.rule.expires
+        if len(windows) > MAX_WINDOWS:
+            raise RidgelatchError(
+                f"{self.name!r} has {len(windows)} weekly periods: a door holds {MAX_WINDOWS}"
+            )
+        if not all(0 <= start < end <= MINUTES_PER_WEEK for start, end in windows):
+            raise RidgelatchError(
+                f"a weekly period of {self.name!r} is empty or outside the week: correct it"
+            )
+        if not (1 <= self.person <= LARGEST_NUMBER and 0 <= self.card <= LARGEST_NUMBER):
+            raise RidgelatchError(
+                f"the person or card number of {self.name!r} does not fit 32 bits: change it"
+            )
+        expiry = 0 if expires is None else min(max(expires, 1), LARGEST_NUMBER)
+        head = struct.pack(ENTRY_HEAD, self.person, self.card, expiry, self.duress, len(windows))
+        head += b"".join(struct.pack(WINDOW, *window) for window in windows)
+        name = self.name.encode()[: ENTRY_BYTES - len(head)].decode(errors="ignore").encode()
+        return (head + name).ljust(ENTRY_BYTES, b"\0")
+
+
+@dataclass(frozen=True)
+class Roster:
+    fingers: Sequence[Finger]
+    revision: int  # a door refuses a lower one than it has
+    zone: str = "UTC"
+    one_in: int = 10_000  # false accepts a touch
+    fast_path: str = ""  # the signature of a module whose own minutiae passed the check
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Names the contents, whatever their order and revision."""
+        fingers = sorted(finger.entry + finger.template for finger in self.fingers)
+        return sha256(b"".join([self._header(0, b""), *fingers])).digest()[:DIGEST_BYTES]
+
+    @property
+    def header(self) -> bytes:
+        return self._header(self.revision, self.digest)
+
+    def _header(self, revision: int, digest: bytes) -> bytes:
+        signature = self.fast_path.encode()
+        if len(signature) > SIGNATURE_BYTES:
+            raise RidgelatchError(
+                f"{self.fast_path!r} is not a module's signature: repeat the fast-path check"
+            )
+        if not 1 <= self.one_in <= LARGEST_NUMBER:
+            raise RidgelatchError(f"a door cannot hold a false-accept rate of 1 in {self.one_in}: change it")
+        head = struct.pack(HEADER_HEAD, ROSTER_VERSION, revision, self.one_in, digest, signature)
+        return (head + offset_table(self.zone)).ljust(HEADER_BYTES, b"\0")

@@ -1,0 +1,76 @@
+"""A person's access, from the words of a command line or a spreadsheet row."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from device.formats.roster import MAX_WINDOWS
+from host.database.doors import unknown_door
+from host.database.people import Access, lookup
+from host.errors import RidgelatchError
+from host.model.dates import parse_expiry
+from host.model.hours import format_hours, parse_hours
+
+FIELDS = ("doors", "hours", "expires", "card")
+EVERY_DOOR = ("all", "any", "*")
+NO_DOOR = ("none", "no")
+BETWEEN_DOORS = re.compile(r"[,;|/\n]")
+MAX_CARD = 2**32 - 1
+
+
+def amended(
+    access: Access, words: Mapping[str, str | None], doors: list[str], date_order: str | None = None
+) -> Access:
+    """`words` may have doors, hours, expires and card. What it lacks or leaves empty stays as it was."""
+    if text := words.get("doors"):
+        access = access._replace(doors=_doors(text, doors))
+    if text := words.get("hours"):
+        access = access._replace(hours=_hours(text))
+    if text := words.get("expires"):
+        access = access._replace(expires=parse_expiry(text, date_order))
+    if text := words.get("card"):
+        access = access._replace(card=_card(text))
+    return access
+
+
+def in_words(access: Access) -> dict[str, str]:
+    """What `amended` reads back."""
+    return {
+        "doors": "all" if access.doors is None else ", ".join(access.doors) or "none",
+        "hours": access.hours,
+        "expires": str(access.expires or "never"),
+        "card": str(access.card or "none"),
+    }
+
+
+def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
+    if lookup(text) in EVERY_DOOR:
+        return None
+    if lookup(text) in NO_DOOR:
+        return ()
+    by_lookup = {lookup(name): name for name in known}
+    chosen = set()
+    for name in filter(None, map(str.strip, BETWEEN_DOORS.split(text))):
+        if lookup(name) not in by_lookup:
+            raise unknown_door(name[:80], known)
+        chosen.add(by_lookup[lookup(name)])
+    return tuple(sorted(chosen))
+
+
+@lru_cache(maxsize=1024)  # the rows of a sheet share a few schedules
+def _hours(text: str) -> str:
+    hours = parse_hours(text)
+    if hours and len(hours) > MAX_WINDOWS:
+        raise RidgelatchError(
+            f"Those hours make {len(hours)} periods a week, and a door holds {MAX_WINDOWS}: join some."
+        )
+    return format_hours(hours)
+
+
+def _card(text: str) -> int | None:
+    if lookup(text) == "none":
+        return None
+    digits = re.fullmatch(r"(\d{1,10})(\.0+)?", text.strip())
+    if not digits or not 0 < int(digits[1]) <= MAX_CARD or digits[2] == ".000":
+        raise RidgelatchError(f'The card "{text[:20]}" must be plain digits, from 1 to {MAX_CARD}.')
+    return int(digits[1])

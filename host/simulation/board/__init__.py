@@ -1,5 +1,0 @@
-"""A simulated board that runs the unmodified firmware in a process of its own."""
-
-from host.simulation.board.board import RUNTIMES, SimulatedBoard
-
-__all__ = ["RUNTIMES", "SimulatedBoard"]

@@ -1,1 +1,0 @@
-"""What the owner keeps: people, fingers, doors and their keys."""

@@ -1,0 +1,85 @@
+"""Where the Pico's time goes: extraction by itself, and each stage within the whole firmware."""
+
+import ast
+import json
+from bisect import bisect
+from collections import Counter
+from functools import partial
+from statistics import median
+
+from host.firmware import joining, source
+from host.firmware.compile import compiled
+from tests.benchmarks import prints
+from tests.support.pico.pico import Pico
+
+RUNTIME = "bytecode, calls, flash reads and waiting"
+CODE_POINTER_OFFSET = 12  # in MicroPython's mp_obj_fun_bc_t
+
+EXTRACT = """
+    import os, time
+    from device.formats.template import USABLE
+    from device.recognition.recognizer import Recognizer
+
+    recognizer, frame = Recognizer(), bytearray(128)
+    for name in os.listdir("prints"):
+        with open("prints/" + name, "rb") as file:
+            started = time.ticks_us()
+            recognizer.begin_image(256, 288, 4, 500)
+            spent = time.ticks_diff(time.ticks_us(), started)
+            while file.readinto(frame):
+                started = time.ticks_us()
+                recognizer.feed(frame, len(frame))
+                spent += time.ticks_diff(time.ticks_us(), started)
+        started = time.ticks_us()
+        assert recognizer.finish_image() == USABLE
+        print((spent + time.ticks_diff(time.ticks_us(), started)) / 1000)
+"""
+
+LOCATE = """
+    import json, machine, sys
+    loaded = [(getattr(sys.modules[home], name), name) for name, home in {}.items() if home in sys.modules]
+    print(json.dumps([(machine.mem32[id(kernel) + {}], name) for kernel, name in loaded]))
+"""
+
+
+def extraction(count=prints.STRANGERS):
+    """Prepares a run on the host, and returns it."""
+    images = [image >> 4 for image in prints.strangers(count)]
+    packed = [(image[:, ::2] << 4 | image[:, 1::2]).tobytes() for image in images]
+    return partial(_extract, {f"prints/{number}": data for number, data in enumerate(packed)})
+
+
+def _extract(files):
+    with Pico(compiled() | files) as pico:
+        printed = pico.run(EXTRACT, timeout_ms=600_000)
+    return {"pico_extract_ms": median(map(float, printed.split()))}
+
+
+def profile(door, touches):
+    """Mean milliseconds in each file's kernels, during the upload and after it. This stops the door."""
+    written_in, shipped_in = _kernels(source.modules()), _kernels(joining.join(source.modules()))
+    located = json.loads(door.run(LOCATE.format(shipped_in, CODE_POINTER_OFFSET)))
+    starts = sorted((address, written_in[name]) for address, name in located)
+    addresses = [address & ~1 for address, _ in starts]
+
+    def by_stage(profiles):
+        spent = Counter()
+        for samples in profiles:
+            for address, ms in samples.items():
+                spent[starts[bisect(addresses, address) - 1][1] if address else RUNTIME] += ms / len(touches)
+        return dict(spent.most_common())
+
+    return {
+        "upload": by_stage(touch.upload_profile for touch in touches),
+        "decision": by_stage(touch.decision_profile for touch in touches),
+    }
+
+
+def _kernels(modules):
+    """The module of each viper function, by the function's name."""
+    return {
+        node.name: path.removesuffix(".py").replace("/", ".")
+        for path, text in modules.items()
+        for node in ast.parse(text).body
+        if isinstance(node, ast.FunctionDef) and "micropython.viper" in map(ast.unparse, node.decorator_list)
+    }

@@ -1,0 +1,104 @@
+"""Years of use under MicroPython, with the real recognizer, the sealed link and littlefs."""
+
+import json
+from dataclasses import replace
+
+from device.formats.template import FROM_MODULE
+from host.lab.simulation.fingers import impression
+from host.link.roster import Finger, Roster
+from host.prints import engine
+from tests.support.power.harness import with_cuts, write_flashes
+from tests.support.rig import finger, minutiae, template
+
+SCRIPT = """
+import gc, json, os, random
+from array import array
+from cryptolib import aes
+from flash import Flash
+from device import door
+from device.recognition.recognizer import Recognizer
+from stand_ins import Bench, Ticks, replay_requests
+
+door.ticks_ms = Ticks.read
+HERE = os.getcwd() + "/"
+Flash(open("flash.img", "r+b")).mount("/flash")
+os.chdir("/flash")
+with open(HERE + "points") as file:
+    fingers = [array("H", points) for points in json.load(file)]
+with open(HERE + "image", "rb") as file:
+    image = bytearray(file.read())
+bench = Bench(aes, recognizer=Recognizer())
+door, panel, reader = bench.door, bench.panel, bench.reader
+reader.size = (256, 288, 8, 500)
+random.seed(1)
+
+def ask(operation, body=b""):
+    link = door.link
+    message = link.seal.close(1, b"", os.urandom(16), link.ticket + bytes([operation]) + body)
+    reply = link.seal.open(2, message[-16:], link.handle(message))
+    if reply[12] == 1:
+        return ask(operation, body)
+    assert reply[12] == 0, (operation, reply)
+
+def touch(number):
+    if number % 100 == 0:
+        image[number // 100] ^= 0x10
+        reader.image = image
+    else:
+        reader.minutiae = array("H", fingers[random.randrange(len(fingers))])
+        for at in range(0, len(reader.minutiae), 4):
+            reader.minutiae[at] += random.randrange(3)
+    bench.wait(max(door.guard.left_ms, 10))
+
+def other_event():
+    kind = random.randrange(8)
+    if kind == 0:
+        panel.pressed = not panel.pressed
+    elif kind == 1:
+        panel.is_open = not panel.is_open
+    elif kind == 2:
+        panel.tampered = not panel.tampered
+    elif kind == 3:
+        door.link.handle(os.urandom(random.randrange(120)))
+    elif kind == 4:
+        ask(random.choice((0, 2)) if random.randrange(20) == 0 else 9)
+    bench.wait(random.choice((10, 10, 500, 40_000, 3_000_000)))
+
+def heap():
+    panel.pressed = panel.is_open = panel.tampered = False
+    reader.capture = None
+    bench.wait(1_000_000)
+    bench.settle()
+    ask(0)
+    gc.collect()
+    return gc.mem_alloc()
+
+def season(number):
+    replay_requests(HERE + ("first" if number == 0 else "second" if number % 2 else "third"), ask)
+    for count in range(500):
+        bench.wait(max(door.guard.left_ms, 10))
+        touch(number * 500 + count)
+        for _ in range(10):
+            other_event()
+
+heaps = array("i", range(20))
+for number in range(20):
+    season(number)
+    heaps[number] = heap()
+print(json.dumps([list(heaps), panel.openings, door.log.next, door.rest_until_s]))
+"""
+
+
+def test_10_000_touches_and_100_000_other_events_leave_the_heap_no_fuller(micropython, tmp_path):
+    with_cuts(tmp_path)
+    fingers = [replace(finger(number), template=template(number, FROM_MODULE)) for number in (1, 2, 3)]
+    fingers.append(Finger(9, "by image", engine.extract(impression(1, 1)).record))
+    everybody, fewer = (Roster(some, 1, fast_path="module") for some in (fingers, fingers[1:]))
+    write_flashes(tmp_path, first=everybody, second=fewer, third=everybody)
+    points = [[int(field) for point in minutiae(number) for field in point] for number in (1, 2, 3, 4)]
+    (tmp_path / "points").write_text(json.dumps(points))
+    (tmp_path / "image").write_bytes(impression(1, 2).tobytes())
+    (tmp_path / "flash.img").write_bytes(b"\xff" * 212 * 4096)
+    heaps, openings, events, storage_fault = json.loads(micropython(SCRIPT, heap="600K", timeout=1200))
+    assert openings > 5000 and events > 20_000 and not storage_fault
+    assert max(heaps[10:]) <= max(heaps[:10]), heaps

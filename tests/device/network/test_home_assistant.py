@@ -1,0 +1,88 @@
+"""Discovery, against Home Assistant itself when RIDGELATCH_HOME_ASSISTANT names a Python that has it."""
+
+import json
+import os
+import re
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+
+from device.formats.events import NAMES
+from device.formats.settings import DEFAULTS
+from device.network.discovery import announcements
+from device.network.reporter import STATE_KEYS
+from host.config.network import check_network
+from tests.support.bench import CONTACT, WIRING
+from tests.support.network.broker import PASSWORD, USERNAME, wait_until
+from tests.support.network.doors import member
+
+PYTHON = os.environ.get("RIDGELATCH_HOME_ASSISTANT")
+
+
+def configs(remote_unlock, pins):
+    network = check_network({"wifi_name": "workshop", "broker": "127.0.0.1"}, None, "front")
+    settings = DEFAULTS | pins | {"network": network | {"remote_unlock": remote_unlock}}
+    return {topic: json.loads(payload or "null") for topic, payload in announcements(settings)}
+
+
+def test_every_state_and_kind_of_event_is_announced():
+    announced = configs(False, WIRING)
+    assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/[\w-]+/config", topic) for topic in announced)
+    entities = [config for config in announced.values() if config]
+    assert len({config["unique_id"] for config in entities}) == len(entities)
+    assert sorted(re.findall(r"value_json\.(\w+)", str(entities))) == sorted(STATE_KEYS)
+    assert announced["homeassistant/event/ridgelatch_front/event/config"]["event_types"] == list(NAMES)
+    assert "command_topic" not in str(entities)
+
+
+def test_entities_that_a_door_lacks_are_removed():
+    removed = [topic.split("/")[3] for topic, config in configs(True, {}).items() if not config]
+    assert removed == ["unlocked", "open", "held_open", "forced_open", "tampered"]
+
+
+@pytest.mark.skipif(not PYTHON, reason="not applicable without RIDGELATCH_HOME_ASSISTANT")
+@pytest.mark.parametrize("remote_unlock", [False, True])
+def test_the_real_home_assistant(tmp_path, broker, listener, online_door, cleanup, remote_unlock):
+    door = online_door(remote_unlock=remote_unlock)
+    door.hold(member(1, name='Zoë "李" {{ 7 * 7 }} #/'))
+    (tmp_path / "configuration.yaml").touch()
+    peer = Path(__file__).parents[2] / "support" / "network" / "home_assistant_peer.py"
+    process = subprocess.Popen(
+        [PYTHON, "-P", peer, tmp_path, str(broker.port), USERNAME, PASSWORD],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=cleanup.enter_context((tmp_path / "complaints").open("w")),
+        text=True,
+    )
+    cleanup.callback(process.wait)
+    cleanup.callback(process.kill)
+    changes = []
+    threading.Thread(target=lambda: [changes.append(json.loads(line)) for line in process.stdout]).start()
+
+    def states():
+        return {change["entity"]: change["state"] for change in list(changes)}
+
+    def saw(**wanted):
+        wait_until(lambda: any(change | wanted == change for change in list(changes)), wanted)
+
+    listener.wait_for("homeassistant/status", b"online")
+    lock, locked = ("lock.front", "locked") if remote_unlock else ("binary_sensor.front_lock", "off")
+    sensors = ("door", "held_open", "forced_open", "tamper", "lockout", "fingerprint_sensor", "clock")
+    at_rest = {lock: locked} | {f"binary_sensor.front_{name}": "off" for name in sensors}
+    wait_until(lambda: states() | at_rest == states(), at_rest)
+    assert states().keys() == {*at_rest, "event.front_event"}
+
+    door.board.drive(CONTACT, 1)
+    saw(entity="binary_sensor.front_door", state="on", device_class="door")
+    saw(entity="binary_sensor.front_forced_open", state="on")
+    if remote_unlock:
+        print("unlock lock.front", file=process.stdin, flush=True)
+        saw(event_type="remote_unlock")
+    door.rule_on(1)
+    saw(entity=lock, state="unlocked" if remote_unlock else "on")
+    saw(entity="event.front_event", event_type="granted", person='Zoë "李" {{ 7 * 7 }} #/')
+    door.board.__exit__()
+    wait_until(lambda: set(states().values()) == {"unavailable"}, "the door's last will")
+    assert (tmp_path / "complaints").read_text() == ""

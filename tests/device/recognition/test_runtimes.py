@@ -1,0 +1,80 @@
+"""One source, identical results: CPython, numba and MicroPython."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from host.firmware import source
+from host.lab.simulation.fingers import impression
+from host.prints import engine
+from host.prints.images import read_image
+from tests.support.data import DATA, needs_data
+
+SCRIPT = """
+import binascii, sys
+from device.recognition.matching.classic import classic_score
+from device.recognition.recognizer import Recognizer
+
+lock = unlock = lambda: None
+if sys.implementation.name == "micropython":
+    from micropython import heap_lock as lock, heap_unlock as unlock
+
+recognizer = Recognizer()
+references = []
+for name in sys.argv[1:]:
+    with open(name, "rb") as file:
+        data = bytearray(file.read())
+    lock()
+    recognizer.begin_image(256, 288, 4, 500)
+    recognizer.feed(data, len(data))
+    recognizer.finish_image()
+    recognizer.matcher.prepare()
+    unlock()
+    for reference in references:
+        lock()
+        promise = recognizer.matcher.promise(reference)
+        score = recognizer.matcher.score(reference)
+        classic = classic_score(recognizer.matcher, reference)
+        unlock()
+        print(promise, score, classic)
+    references.append(bytearray(recognizer.export()))
+    print(binascii.hexlify(references[-1]).decode())
+"""
+
+
+def synthetic():
+    return [impression(finger, number) for finger in (1, 2) for number in (1, 2)]
+
+
+def real():
+    sets = ("fvc2000_db3b", "fvc2002_db1b", "fvc2004_db2b")
+    return [read_image(DATA / "module" / name / f"104_{number}.png") for name in sets for number in (1, 2)]
+
+
+@pytest.mark.parametrize("images", [synthetic, pytest.param(real, marks=needs_data)])
+def test_all_runtimes_agree_and_micropython_allocates_nothing(images, micropython, tmp_path):
+    paths, prints, expected = [], [], []
+    for number, image in enumerate(images()):
+        levels = image >> 4
+        paths.append(tmp_path / f"{number}.raw")
+        paths[-1].write_bytes((levels[:, ::2] << 4 | levels[:, 1::2]).tobytes())
+        probe = engine.extract(levels * 17)
+        for reference in prints:
+            comparison = engine.compare(reference, probe)
+            promise = engine.prepared(probe).promise(bytearray(reference.record))
+            expected.append(f"{promise} {round(100 * comparison.score)} {comparison.classic_score}")
+        prints.append(probe)
+        expected.append(probe.record.hex())
+    assert engine.compare(prints[0], prints[1]).score > 40
+
+    interpreted = subprocess.run(
+        [sys.executable, "-c", SCRIPT, *paths],
+        env=os.environ | {"PYTHONPATH": str(source.ROOT)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert interpreted.stdout.splitlines() == expected
+    assert micropython(SCRIPT, *paths).splitlines() == expected

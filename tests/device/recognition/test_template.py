@@ -1,0 +1,117 @@
+"""The template format, as templates/README.md states it."""
+
+import math
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from device.formats import template
+from device.recognition.matching.calibration import POINT_SCALE, threshold
+from host.errors import RidgelatchError
+from host.lab.simulation.fingers import impression
+from host.prints import engine
+from host.prints.record import Print, draft
+
+GOLDEN = Path(__file__).resolve().parents[3] / "templates" / "golden"
+FINGER = (GOLDEN / "v1-finger-1.rlt").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "finger", "origin", "impressions"),
+    [("v1-finger-1", 1, 0, 3), ("v1-print-2", 2, 0, 1), ("v1-minutiae-3", 3, 1, 1)],
+)
+def test_golden_templates_still_admit_their_finger_alone(name, finger, origin, impressions):
+    record = (GOLDEN / f"{name}.rlt").read_bytes()
+    assert record[:7] == b"RLT\x01" + bytes((origin, 0, impressions))
+    assert record[1760:] == struct.pack("<I", zlib.crc32(record[:1760]))
+    for touching in (1, 2, 3):
+        score = engine.compare(Print.from_record(record), engine.extract(impression(touching, 5))).score
+        assert (score * POINT_SCALE >= threshold(1)) == (touching == finger)
+
+
+def test_the_stored_centres_are_what_the_specification_says():
+    rows = list(struct.iter_unpack("17B", FINGER[8 : 8 + 17 * FINGER[7]]))
+    places = [(x + 256 * (flags & 1), y + 128 * (flags & 2)) for x, y, flags, *_ in rows]
+    assert places == [minutia[:2] for minutia in Print(FINGER).minutiae]
+    for (x, y), row in zip(places, rows, strict=True):
+        assert row[2] & 8
+        nearest = sorted(math.dist((x, y), other) for other in places)[1:5]
+        for rank, expected in enumerate(nearest):
+            neighbour, distance, bearing = row[5 + 3 * rank : 8 + 3 * rank]
+            dx, dy = places[neighbour][0] - x, places[neighbour][1] - y
+            assert math.hypot(dx, dy) == pytest.approx(expected) == pytest.approx(distance, abs=1)
+            assert abs(math.remainder(math.atan2(dy, dx) * 128 / math.pi - row[3] - bearing, 256)) < 1
+
+
+def test_unpacking_and_packing_lose_nothing():
+    finger = Print(FINGER)
+    assert engine.with_centres(draft(finger.points, finger.field, finger.origin, 3)).record == FINGER
+
+
+@given(st.integers(0, template.TEMPLATE_BYTES - 1), st.integers(1, 255))
+def test_any_changed_byte_is_refused_by_the_host_and_never_scores_at_the_door(at, flip):
+    damaged = bytearray(FINGER)
+    damaged[at] ^= flip
+    with pytest.raises(RidgelatchError, match="damaged|newer"):
+        Print.from_record(bytes(damaged))
+    assert not any(engine.search(Print(FINGER), [bytes(damaged)]).values())
+
+
+@pytest.mark.parametrize("length", [0, 3, 100, template.TEMPLATE_BYTES - 1, template.TEMPLATE_BYTES + 1])
+def test_a_wrong_length_is_refused(length):
+    with pytest.raises(RidgelatchError, match="damaged"):
+        Print.from_record((FINGER + b"\0")[:length])
+
+
+def test_a_later_version_is_named_as_such():
+    with pytest.raises(RidgelatchError, match="newer"):
+        Print.from_record(b"RLT\x02" + FINGER[4:])
+
+
+def test_nonsense_with_a_good_checksum_stays_inside_the_buffers(micropython):
+    """Viper checks no bounds, so the bytes beyond the matcher's buffers are watched."""
+    output = micropython(
+        """
+        import random, sys
+        from device.recognition.buffers import Arena
+        from device.recognition.matching.matcher import Matcher
+        from device.formats.template import TEMPLATE_BYTES
+        memory = bytearray(40_000)
+        arena = Arena(memory)
+        matcher = Matcher(arena, bytearray(open(sys.argv[1], "rb").read()))
+        beyond = arena.bytes(10_000)
+        matcher.prepare()
+        index = bytes(memory[:16384])
+        random.seed(1)
+        best = 0
+        for _ in range(300):
+            junk = bytearray(random.getrandbits(8) for _ in range(TEMPLATE_BYTES))
+            junk[4:8] = bytes((0, 0, 1, random.getrandbits(6)))
+            matcher.promise(junk)
+            best = max(best, matcher.score(junk))
+        print(any(beyond), index == memory[:16384], best < 4000)
+        """,
+        GOLDEN / "v1-finger-1.rlt",
+    )
+    assert output.split() == ["False", "True", "True"]
+
+
+def test_a_modules_minutiae_never_meet_an_images():
+    whole = engine.extract(impression(1, 1))
+    from_module = engine.from_minutiae(whole.minutiae, template.FROM_MODULE)
+    assert engine.compare(from_module, from_module).score > 40
+    assert engine.compare(whole, engine.from_minutiae(whole.minutiae)).score > 40
+    assert engine.compare(whole, from_module).score == engine.compare(from_module, whole).score == 0
+    assert engine.search(from_module, [whole.record]) == {}
+
+
+@pytest.mark.parametrize(
+    ("fingers", "one_in", "points"),
+    [(0, 10_000, 40), (1, 10_000, 40), (10, 10_000, 50), (200, 10_000, 63.01), (10, 1_000_000, 70)],
+)
+def test_the_threshold_follows_the_fingers_and_the_rate(fingers, one_in, points):
+    assert threshold(fingers, one_in) == round(points * POINT_SCALE)

@@ -1,0 +1,284 @@
+"""flash, status, log and enrolment, against the real firmware on simulated boards."""
+
+import csv
+import io
+import json
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+from device.formats.messages import START_CAPTURE
+from host.config.door_file import example, parse_config
+from host.database import backup
+from host.database.people import IMAGE
+from host.database.site import open_site
+from host.errors import RidgelatchError
+from host.lab.simulation.door import Answer, simulated_door
+from host.lab.simulation.fingers import impression
+from host.lab.simulation.sensors import ef01_characters
+from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.terminal import serve
+from host.link.channel import Link
+from host.link.client import DoorClient, Event, LogBatch
+from host.sensors.desk import open_desk
+from tests.support.network.broker import MOSQUITTO, Broker, wait_until
+
+SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
+fresh = count(10)
+
+
+@pytest.fixture(autouse=True)
+def _the_module_remembers_its_extractions(monkeypatch):
+    extract, files = ef01_characters.extract, {}
+
+    def remembered(image, layout):
+        if (key := (image.tobytes(), layout)) not in files:
+            files[key] = extract(image, layout)
+        return files[key]
+
+    monkeypatch.setattr(ef01_characters, "extract", remembered)
+
+
+def rehearsed(door, image):
+    """On a loaded machine, the simulated module would extract for longer than the door waits for it."""
+    ef01_characters.extract(image, door.sensor.module.layout)
+    return image
+
+
+@contextmanager
+def running(owner, name, sensor_keys="", network=None):
+    text = example(name, "pico_w").replace("seconds = 3\n", "seconds = 0.3\n")
+    text = text.replace("[sensor]\n", f"[sensor]\n{sensor_keys}\n")
+    if network:
+        text += "[network]\n" + "".join(
+            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in network.items()
+        )
+    runtime = "micropython" if network else "cpython"
+    with open_site(owner.folder) as site, simulated_door(site, parse_config(text, Path()), runtime) as door:
+        yield door
+
+
+def enrol_at(owner, door, name, finger):
+    """Touches the sensor each time that the door has been asked for a scan."""
+    real, touches = Link.request, (rehearsed(door, impression(finger, number)) for number in count())
+
+    def request(link, operation, body=b""):
+        answer = real(link, operation, body)
+        if operation == START_CAPTURE and any(body):
+            door.sensor.queue([next(touches)])
+        return answer
+
+    with patch.object(Link, "request", request):
+        return owner.json("enroll", name, "--door", door.board.settings["name"])
+
+
+def admits(door, finger):
+    door.board.wait_for(door.board.settings["strike_pin"], 0, 30)
+    image = rehearsed(door, impression(finger, next(fresh), degrees=0, shift=(0, 0)))
+    return door.touch(image) is Answer.ADMITTED
+
+
+def standing(owner, *options, status=0):
+    reports = owner.json("status", *options, status=status)
+    return [(each["door"], each["reached"], each["behind"], each["still_admits"]) for each in reports]
+
+
+def sent(owner, *options):
+    return {
+        each["door"]: (each["sent"], each["changed"], each["removed"])
+        for each in owner.json("flash", *options)
+    }
+
+
+def test_a_door_that_missed_a_removal_is_named_first_until_it_catches_up(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    assert "no doors yet" in owner.refused("flash")
+    with running(owner, "back") as back:
+        with running(owner, "front"):
+            owner("enroll", "Ben", *scans(2), "--doors", "back")
+            assert sent(owner) == {"back": (2, 0, 0), "front": (1, 0, 0)}
+            assert sent(owner) == {"back": (0, 0, 0), "front": (0, 0, 0)}
+            assert "name one of back, front" in owner.refused("flash", "--port", back.board.port)
+        assert "Still admitted at back, front" in owner("remove", "Ada").stdout
+        assert admits(back, 1)
+        assert "It still admits Ada" in owner("flash", status=2).stderr
+        assert not admits(back, 1)
+        owner("access", "Ben", "--hours", "Mon")
+        assert standing(owner, status=2) == [("front", False, True, ["Ada"]), ("back", True, True, [])]
+        assert "STILL ADMITS Ada" in owner("status", "--offline", status=2).stdout
+        with running(owner, "front"):
+            assert sent(owner) == {"back": (0, 1, 0), "front": (0, 0, 1)}
+    assert standing(owner, "--offline") == [("back", False, False, []), ("front", False, False, [])]
+
+
+def test_a_flash_cut_short_counts_its_newcomers_as_admitted(owner, scans, monkeypatch):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        real = DoorClient.status
+
+        def unplugged_once_it_has_her(client):
+            if (status := real(client)).fingers:
+                raise RidgelatchError("unplugged")
+            return status
+
+        monkeypatch.setattr(DoorClient, "status", unplugged_once_it_has_her)
+        owner("flash", status=2)
+    owner("remove", "Ada")
+    assert standing(owner, "--offline", status=2) == [("front", False, True, ["Ada"])]
+
+
+def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
+    with running(owner, "front") as front, running(owner, "back") as back:
+        assert enrol_at(owner, front, "=Ada", 1)["fast_path"]
+        owner("flash", "back")
+        assert admits(back, 1) and not admits(back, 2)
+        first = owner.json("log", "back")
+        back.switch("exit", True)
+        second = owner.json("log", "back")
+    assert second[: len(first)] == first and [each["event"] for each in second[len(first) :]] == ["exit"]
+    assert [each["sequence"] for each in second] == list(range(len(second)))
+    (entry,) = owner.json("log", "--offline", "--person", "=ada")
+    assert (entry["event"], entry["door"], entry["time"][-6:] in ("+01:00", "+02:00")) == (
+        "granted",
+        "back",
+        True,
+    )
+    rows = csv.DictReader(io.StringIO(owner("log", "back", "--csv", status=2).stdout))
+    assert [row["person"] for row in rows if row["event"] in ("granted", "no_match")] == ["'=Ada", ""]
+
+
+@pytest.mark.skipif(not MOSQUITTO, reason="needs Mosquitto")
+def test_the_same_commands_work_through_a_broker(owner, tmp_path, micropython_program):
+    with Broker(tmp_path) as broker, running(owner, "front", network=broker.table()) as front:
+        with running(owner, "back", network=broker.table()) as back:
+            wait_until(lambda: all(reached for _, reached, _, _ in standing(owner)), "the doors")
+            enrol_at(owner, front, "Ada", 1)
+            assert sent(owner) == {"back": (1, 0, 0), "front": (1, 0, 0)}
+            assert admits(back, 1)
+            assert [
+                (each["door"], each["event"]) for each in owner.json("log", "back", "--person", "Ada")
+            ] == [("back", "granted")]
+        wait_until(lambda: not standing(owner, "back")[0][1], "the broker to miss the door")
+        owner("remove", "Ada")
+        assert "back is offline" in owner("flash", status=2).stderr
+        assert standing(owner, status=2) == [("back", False, True, ["Ada"]), ("front", True, False, [])]
+
+
+def test_the_fast_path_is_switched_on_without_enrolling_again(owner, scans):
+    with serve(SimulatedSensor(pace=0)) as port, open_desk(port) as desk:
+        model = desk.sensor.model
+    with running(owner, "front") as door:
+        assert enrol_at(owner, door, "Ada", 1)["fast_path"]
+        owner("enroll", "Ben", *scans(2))
+        assert sent(owner) == {"front": (2, 0, 0)}
+    with running(owner, "front", f'fast_path = "{model} 0301"') as door:
+        assert sent(owner) == {"front": (1, 0, 0)}
+        assert admits(door, 1) and admits(door, 2) and not admits(door, 3)
+
+
+def test_the_log_shows_gaps_and_can_be_filtered_and_erased(owner):
+    noon = 1_767_265_200  # of 2026-01-01, in Berlin
+    events = [Event(7 + n, noon + n * 86_400, None, "exit", None, None) for n in range(2)]
+    batch = LogBatch("aa", [*events, Event(9, None, 0, "boot", None, None)], lost=7, next=10)
+    with open_site(owner.folder) as site, site.record():
+        assert [site.events.add("front", batch) for _ in range(2)] == [4, 0]
+    shown = owner("log").stdout.splitlines()
+    assert (
+        "7 events overwritten" in shown[1] and "2026-01-01 12:00:00" in shown[2] and "after boot" in shown[4]
+    )
+    # The gap has no time, so it may be recent.
+    assert [each["sequence"] for each in owner.json("log", "--since", "2026-01-02")] == [6, 8, 9]
+    assert [each["sequence"] for each in owner.json("log", "--last", 1)] == [9]
+    owner("log", "--erase-before", "2026-01-02")
+    assert [each["sequence"] for each in owner.json("log")] == [6, 8, 9]
+
+
+@pytest.mark.parametrize("later_changes", [0, 3])
+def test_an_old_backup_does_not_readmit_anyone_unless_forced(owner, scans, monkeypatch, later_changes):
+    monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        owner("backup", "saved", env=SECRET)
+        owner("remove", "Ada")
+        owner("flash")
+        owner("restore", "saved", "--force", env=SECRET)
+        for card in range(later_changes):
+            owner("access", "Ada", "--card", card + 1)
+        assert "newer roster" in owner("flash", status=2).stderr
+        assert owner.json("status")[0]["fingers"] == 0
+        assert sent(owner, "--force") == {"front": (1, 0, 0)}
+        owner("remove", "Ada")
+        assert sent(owner) == {"front": (0, 0, 1)}
+
+
+def test_a_backup_as_new_as_the_door_needs_no_force(owner, scans, monkeypatch):
+    monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front"):
+        owner("flash")
+        owner("backup", "saved", env=SECRET)
+        owner("restore", "saved", "--force", env=SECRET)
+        owner("access", "Ada", "--hours", "Mon")
+        assert sent(owner) == {"front": (0, 1, 0)}
+        owner("remove", "Ada")
+        assert sent(owner) == {"front": (0, 0, 1)}
+
+
+def test_a_damaged_template_leaves_the_door_as_it_was(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "front") as door:
+        owner("flash")
+        owner.populate(1)
+        assert "p0' is damaged" in owner("flash", status=2).stderr
+        assert "no-such-port" in owner.refused("flash", "--port", "no-such-port")
+        assert admits(door, 1) and owner.json("status")[0]["fingers"] == 1
+
+
+def test_a_retired_door_is_erased_and_forgotten(owner, scans):
+    owner("enroll", "Ada", *scans(1))
+    with running(owner, "back"):
+        owner("flash")
+    assert "--lost" in owner.refused("door", "retire", "back")
+    owner("door", "retire", "back", "--lost")
+    with open_site(owner.folder) as site:
+        (template,) = site.people.templates(IMAGE).values()
+    holders = [
+        path for path in owner.folder.rglob("*") if path.is_file() and template[:64] in path.read_bytes()
+    ]
+    assert holders == [owner.roster] and owner.json("status") == []
+
+
+def test_a_retired_door_leaves_peoples_access(owner, scans):
+    with open_site(owner.folder) as site, site.change():
+        for name in ("back", "front"):
+            site.doors.register({"name": name}, "port")
+    owner("enroll", "Ada", *scans(1), "--doors", "back")
+    owner("door", "retire", "back", "--lost")
+    with open_site(owner.folder) as site:
+        assert site.people.get("Ada").access.doors == ()
+
+
+@pytest.mark.parametrize("option", ["--doors", "--hours", "--expires"])
+def test_an_empty_option_lifts_no_limit(owner, option):
+    assert f"{option} is empty" in owner.refused("access", "Ada", option, "")
+
+
+def test_a_new_event_of_unknown_time_does_not_pass_for_an_old_one(owner):
+    events = [Event(0, 1_000_000_000, None, "boot", None, None), Event(1, None, 5, "exit", None, None)]
+    with open_site(owner.folder) as site, site.change():
+        site.events.add("front", LogBatch("log", events, 0, 2))
+        assert [entry.kind for entry in site.events.select(since=1_500_000_000)] == ["exit"]
+        assert site.events.erase_before(1_500_000_000) == 1
+
+
+def test_a_real_door_cannot_be_simulated_nor_one_door_twice(owner):
+    with open_site(owner.folder) as site, site.change():
+        site.doors.register({"name": "front"}, "port")
+    for name, complaint in (("front", "real door"), ("Front", "spelled")):
+        with pytest.raises(RidgelatchError, match=complaint), running(owner, name):
+            pass
+    with running(owner, "back"), pytest.raises(RidgelatchError, match="already"), running(owner, "back"):
+        pass

@@ -1,0 +1,139 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from device.formats.settings import DEFAULTS
+from host.config.boards import BOARDS
+from host.config.door_file import TABLES, example, parse_config, read_config
+from host.errors import RidgelatchError
+from tests.support.network.certificates import issue
+
+WIFI = '[network]\nwifi_name = "w"\nbroker = "127.0.0.1"\n'
+
+
+def config(board="pico", strike="pin = 15", sensor="tx_pin = 0\nrx_pin = 1", more=""):
+    return parse_config(
+        f'name = "a"\nboard = "{board}"\n[strike]\n{strike}\n[sensor]\n{sensor}\n{more}', Path()
+    )
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_example_holds_with_every_option_switched_on(board):
+    text = example('Tür "B"', board)
+    if not BOARDS[board].has_wifi:
+        text = re.sub(r"# \[network\].*?\n\n", "", text, flags=re.S)
+    settings = parse_config(re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.M), Path()).settings
+    assert settings.keys() == DEFAULTS.keys()
+    assert settings["name"] == 'Tür "B"'
+    assert None not in [value for key, value in settings.items() if key.endswith("_pin")]
+
+
+def test_values_reach_the_firmware_in_its_units():
+    settings = config(
+        strike='pin = 9\nseconds = 1.5\nactive = "low"\npull_up_fitted = true',
+        sensor="tx_pin = 20\nrx_pin = 21",
+        more="[clock]\nsda_pin = 26\nscl_pin = 27",
+    ).settings
+    changed = {key: value for key, value in settings.items() if DEFAULTS[key] != value}
+    assert changed == {
+        "name": "a",
+        **{"strike_pin": 9, "strike_ms": 1500, "strike_active_high": False},
+        **{"sensor_uart": 1, "sensor_tx_pin": 20, "sensor_rx_pin": 21},
+        **{"clock_i2c": 1, "clock_sda_pin": 26, "clock_scl_pin": 27},
+    }
+
+
+@pytest.mark.parametrize(
+    ("board", "pin", "reason"),
+    [
+        ("pico", 23, "power supply"),
+        ("pico", 25, "LED"),
+        ("pico", 31, "does not exist"),
+        ("pico", -1, "does not exist"),
+        ("pico_w", 25, "Wi-Fi chip"),
+        ("pico2", 29, "supply voltage"),
+        ("pico2_w", 24, "Wi-Fi chip"),
+    ],
+)
+def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
+    with pytest.raises(RidgelatchError, match=rf"\[strike\] pin = {pin} .*{reason}"):
+        config(board, f"pin = {pin}")
+
+
+@pytest.mark.parametrize(
+    ("parts", "complaint"),
+    [
+        ({"strike": "pin = 15\nsecnds = 3"}, '"secnds": did you mean seconds'),
+        ({"more": "[exit_buton]\npin = 3"}, '"exit_buton": did you mean exit_button'),
+        ({"strike": ""}, r"\[strike\] pin is missing"),
+        ({"strike": 'pin = "15"'}, "without quotes"),
+        ({"strike": "pin = true"}, "GPIO number"),
+        ({"strike": "pin = 15\nseconds = 3000"}, "from 0.1 to 30"),
+        ({"strike": "pin = 15\nseconds = nan"}, "from 0.1 to 30"),
+        ({"strike": 'pin = 15\nactive = "low"'}, "whenever the board resets"),
+        ({"strike": 'pin = 15\nrelock_on_close = "false"'}, "true or false"),
+        ({"more": "[contact]\npin = 15"}, r"already \[strike\] pin"),
+        ({"more": "[wiegand]\nd0 = 14\nd1 = 15"}, r"d1 = 15 is already"),
+        ({"sensor": "tx_pin = 1\nrx_pin = 0"}, "not a UART's"),
+        ({"sensor": "tx_pin = 0\nrx_pin = 5"}, "not a UART's"),
+        ({"more": "[clock]\nsda_pin = 4\nscl_pin = 7"}, "not an I2C bus's"),
+        ({"more": "fast_path = true"}, "ridgelatch sensor fast-path"),
+        ({"more": 'fast_path = "yes"'}, "ridgelatch sensor fast-path"),
+        ({"more": "[lockout]\nseconds = 1000"}, "cap_seconds is less"),
+        ({"more": WIFI}, "needs Wi-Fi"),
+        ({"board": "pico_w", "more": WIFI + "brokr = 1"}, "did you mean broker"),
+        ({"more": "[[tamper]]\npin = 3"}, "one table"),
+    ],
+)
+def test_mistakes_are_named(parts, complaint):
+    with pytest.raises(RidgelatchError, match=complaint):
+        config(**parts)
+
+
+def test_tls_is_only_for_a_board_with_the_memory(tmp_path):
+    secure = f"{WIFI}ca_file = '{issue(tmp_path)[0]}'"
+    assert config("pico2_w", more=secure).settings["network"]["authority"]
+    with pytest.raises(RidgelatchError, match="ca_file needs a Pico 2 W"):
+        config("pico_w", more=secure)
+
+
+def test_a_file_from_notepad(tmp_path):
+    (tmp_path / "a.toml").write_text(example("front"), encoding="utf-8-sig", newline="\r\n")
+    config = read_config(tmp_path / "a.toml")
+    assert config.settings == parse_config(example("front"), tmp_path).settings
+    assert config.text.splitlines() == example("front").splitlines()
+
+
+def test_a_new_door_has_a_clock_and_takes_the_inside_handle_for_no_break_in():
+    settings = parse_config(example("front"), Path()).settings
+    assert (settings["clock_sda_pin"], settings["clock_scl_pin"], settings["forced_alarm"]) == (4, 5, False)
+
+
+def test_a_file_that_does_not_mention_the_forced_alarm_keeps_it():
+    assert config(more="[contact]\npin = 13").settings["forced_alarm"] is True
+
+
+@pytest.mark.parametrize("board", ["esp32", "ESP32"])
+def test_a_file_for_an_esp32_is_told_what_to_fit(board):
+    with pytest.raises(RidgelatchError, match="ESP32 is not supported.*pico_w.*--replace"):
+        config(board, "pin = 26", "tx_pin = 33\nrx_pin = 35")
+
+
+@given(
+    st.sampled_from([(title, key) for title in TABLES for key in TABLES[title]]),
+    st.sampled_from(["[]", "{}", "inf", "-1", "1e99", '""', "true", "2030-01-01", "7", '"low"', "[[1]]"]),
+)
+def test_any_value_is_taken_or_refused_by_its_table(place, value):
+    title, key = place
+    text = re.sub(r"^# (?=\[tamper|\w*pin = )", "", example("a"), flags=re.M)
+    head, heading, rest = text.partition(f"[{title}]")
+    rest = re.sub(rf"\A([^[]*?)^{key} = .*$", r"\1", rest, count=1, flags=re.M)
+    try:
+        settings = parse_config(f"{head}{heading}\n{key} = {value}\n{rest}", Path()).settings
+    except RidgelatchError as error:
+        assert f"[{title}]" in str(error)
+    else:
+        assert all(isinstance(each, int | str | None) for each in settings.values())

@@ -1,0 +1,180 @@
+"""The firmware build keeps the meaning of what it takes, and refuses the rest."""
+
+import ast
+from types import ModuleType
+
+import pytest
+
+from device.formats.template import POINT
+from device.recognition.matching import pairing
+from device.recognition.recognizer import WORKING_BYTES
+from device.spare import SPARE_BYTES
+from host.firmware import joining
+from host.firmware.bindings import BuildError
+from host.firmware.interning import share_parameter_names
+from host.firmware.pruning import prune
+from host.firmware.source import fold, modules
+from host.prints import jit
+
+TEMPLATE = "device.formats.template"
+PACKAGE = TEMPLATE.rpartition(".")[0]
+
+
+def run(text):
+    scope = {}
+    exec(text, scope)
+    return scope
+
+
+def test_constants_are_worked_out_with_helpers_and_keep_their_precedence():
+    text = fold(f"""
+import machine, struct
+from array import array
+from {TEMPLATE} import POINT as STRIDE
+def scaled(values): return array("H", [STRIDE * value for value in values])
+LOW = const(-struct.calcsize("<I"))
+TABLES = const((scaled([1, 64]), LOW))
+found = LOW**2, TABLES
+""")
+    assert run(text.replace("machine, ", ""))["found"] == (16, (bytes([POINT, 0, 0, POINT // 4]), -4))
+
+
+@pytest.mark.parametrize(
+    "binding",
+    [
+        "def f(X): return X + 1",
+        "def f(*X): pass",
+        "f = lambda X: X",
+        "X = 1",
+        "X += 1",
+        "X: int = 1",
+        "a, X = 1, 2",
+        "del X",
+        "for X in (): pass",
+        "[X for X in ()]",
+        "(X := 1)",
+        "with f() as X: pass",
+        "try: pass\nexcept OSError as X: pass",
+        "def X(): pass",
+        "class X: pass",
+        "class A: X = 1",
+        "def f():\n global X",
+        "import os as X",
+        "from os import sep as X",
+        "X = const(1)",
+        f"from {TEMPLATE} import Y as X",
+    ],
+)
+@pytest.mark.parametrize("constant", [f"from {TEMPLATE} import X", "X = const(0)"])
+def test_a_constant_cannot_be_bound_again(constant, binding):
+    with pytest.raises(BuildError, match=r"a\.py: .*X .*rename"):
+        fold(f"{constant}\n{binding}", "a.py")
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        (f"from {PACKAGE} import template\ntemplate.POINT", f"from {TEMPLATE} import POINT"),
+        (f"def f():\n from {PACKAGE} import template as t\n return t.POINT", "import POINT"),
+        (f"def f(): return t.POINT\nimport {TEMPLATE} as t", "import POINT"),
+        (f"from {PACKAGE} import template\ntemplate.MAGIC.hex()", "import MAGIC"),
+        (f"import {TEMPLATE}\n{TEMPLATE}.POINT", "import POINT"),
+        (f"import {TEMPLATE} as t\ngetattr(t, 'POINT')", "do not pass it round"),
+        (f"from {TEMPLATE} import *", "each thing"),
+        ("from .template import POINT", "in full"),
+        (f"def f():\n from {TEMPLATE} import POINT", "top of the file"),
+        ("import typing", "from typing import"),
+        ("def f():\n A = const(1)", "unindented"),
+        ("A: int = const(1)", "NAME = const"),
+        ("A = B = const(1)", "NAME = const"),
+        ("A = const([1])\nprint(A)", "cannot be a constant"),
+    ],
+)
+def test_a_constant_that_would_escape_folding_is_refused(text, remedy):
+    with pytest.raises(BuildError, match=remedy):
+        fold(text)
+
+
+def test_a_constant_is_folded_where_its_method_is_called():
+    assert run(fold(f"from {TEMPLATE} import MAGIC\nfound = MAGIC.lower().decode()"))["found"] == "rlt\x01"
+
+
+def test_a_door_without_the_network_needs_none_of_its_modules():
+    for path, text in joining.join(modules()).items():
+        imported = [node.module for node in ast.parse(text).body if isinstance(node, ast.ImportFrom)]
+        assert "/network/" in path or not any(".network" in module for module in imported), path
+
+
+def test_a_module_may_be_imported_whole_for_its_functions():
+    assert run(fold(f"from {PACKAGE} import template\nsound = template.is_sound(b'')"))["sound"] is False
+
+
+def test_only_what_the_firmware_reaches_is_shipped():
+    shipped = prune(
+        {
+            "a.py": "from b import used, Row\nimport c\ndef main(row: Row): return used(), c.anything",
+            "b.py": "import os, json\nclass Row(NamedTuple): pass\n"
+            "def helper(): return os.sep\ndef used(): return helper()\ndef unused(): return json",
+            "c.py": "anything = 1",
+        }
+    )
+    assert run(shipped["b.py"]).keys() == {"__builtins__", "os", "helper", "used"}
+    assert shipped["a.py"].startswith("from b import used\nimport c\n")
+    assert shipped["c.py"] == "anything = 1\n"
+
+
+def test_typing_is_refused_where_the_board_would_run_it():
+    with pytest.raises(BuildError, match="no cast"):
+        prune({"a.py": fold("from typing import cast\ndef main(): return cast(int, 1)")})
+
+
+@pytest.mark.parametrize(
+    ("root", "part", "cause"),
+    [
+        ("def a(): pass", "def a(): pass", "both define a"),
+        ("a: int = 1", "a, b = 1, 2", "both define a"),
+        ("import os as a", "if f:\n a = 1", "both define a"),
+        ("from os import a", "from sys import a", "both define a"),
+        ("for a in (): pass", "def g():\n global a", "both define a"),
+        ("from device.part import f as g", "", "without `as`"),
+        ("open('file')", "def open(): pass", "built-in open"),
+    ],
+)
+def test_joined_modules_must_agree_on_their_names(monkeypatch, root, part, cause):
+    monkeypatch.setattr(joining, "ROOTS", ("device.main",))
+    modules = {"device/main.py": f"from device.part import f\n{root}", "device/part.py": f"f = 1\n{part}"}
+    with pytest.raises(BuildError, match=cause):
+        joining.join(modules)
+
+
+def test_shared_parameter_names_change_no_call():
+    text = """
+class A:
+    def f(self, first, named, shadowed, last=4):
+        return [first for _ in "a"], named, (lambda shadowed: shadowed)(shadowed + 1), last
+found = A().f(1, shadowed=2, named=3)
+"""
+    renamed = share_parameter_names({"a.py": text})["a.py"]
+    assert "first" not in renamed
+    assert run(renamed)["found"] == run(text)["found"]
+
+
+def test_two_kernels_of_one_name_are_refused():
+    kernel = "@micropython.viper\ndef grow(): return 0"
+    with pytest.raises(BuildError, match="both define grow"):
+        jit.one_file({"a.py": kernel, "b.py": kernel})
+
+
+def test_a_kernel_is_swapped_by_what_it_is_and_not_by_its_name():
+    def grow():
+        pass
+
+    module = ModuleType("user")
+    module.grow, module.renamed = grow, pairing.grow
+    jit.compile_kernels(module)
+    assert module.grow is grow
+    assert hasattr(module.renamed, "py_func")
+
+
+def test_the_working_memory_holds_what_is_borrowed_from_it():
+    assert SPARE_BYTES <= WORKING_BYTES

@@ -1,0 +1,135 @@
+"""Every reported fault against the unmodified firmware under MicroPython, through its ports and pins.
+
+How soon the door recovers is asserted on virtual time, in test_reader.py.
+"""
+
+import threading
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from unittest import mock
+
+import pytest
+
+from host.lab.simulation.sensors.faults import Fault
+from host.lab.simulation.sensors.virtual import virtual_time
+from host.link.flashing import flash
+from host.link.roster import Roster
+from host.prints import engine, enrolment
+from host.sensors.desk import Desk
+from tests.support.bench import OWNER, STRANGER, enrolled, eventually, whole_door
+from tests.support.sensors.field_faults import reported_model
+from tests.support.sensors.rig import Rig, finger
+
+pytestmark = pytest.mark.usefixtures("micropython_program")
+
+TOUCH, POWER = 2, 3
+WIRE_TICK_S = 0.03
+REQUESTS_TO_FEEL_A_FAULT = 6
+LOCKOUT_FAILURES = 5
+TOUCH_LINE_REPORTS = (7, 8, 9, 10)
+WEATHER = (Fault.SUNLIGHT, Fault.DAYLIGHT_BURSTS, Fault.RAIN)
+ON_THE_FAST_PATH = [fault for fault in Fault if fault.report in (1, 2, 4, 7, 19, 20, 23)]
+
+
+@contextmanager
+def wired_door(folder, model, fault):
+    """With a power switch. The touch line slows polling, so it is connected only where the fault is in it."""
+    touch_pin = TOUCH if fault.report in TOUCH_LINE_REPORTS else None
+    with whole_door(folder, model=model, touch_pin=touch_pin, power_pin=POWER) as door:
+        done = threading.Event()
+
+        def conduct():
+            while not done.wait(WIRE_TICK_S):
+                door.board.drive(TOUCH, door.sensor.touch_line)
+                is_line_low = door.board.level(door.board.settings["sensor_tx_pin"]) == 0
+                door.sensor.power(door.board.level(POWER) == 1)
+                door.sensor.is_line_low = is_line_low
+
+        wires = threading.Thread(target=conduct)
+        wires.start()
+        try:
+            yield door
+        finally:
+            done.set()
+            wires.join()
+
+
+def await_requests(door):
+    with mock.patch.object(door.sensor, "write", wraps=door.sensor.write) as write:
+        eventually(lambda: write.call_count >= REQUESTS_TO_FEEL_A_FAULT)
+
+
+def endure(door, fault):
+    """The owner gets in before and after. Nobody does meanwhile, with a stranger's finger or none."""
+    assert door.touch(door.scan(OWNER)) == "granted"
+    door.board.skip(door.board.settings["strike_ms"])
+    eventually(lambda: not door.board.unlocked)
+    door.sensor.inject(fault)
+    await_requests(door)
+    if fault in WEATHER:
+        eventually(lambda: len(door.sensor.captured_at) > 1 + LOCKOUT_FAILURES)
+        assert door.client.status().failures == 0
+    door.sensor.queue([door.scan(STRANGER)])
+    await_requests(door)
+    if fault is Fault.HANG_UNTIL_RESTART:
+        eventually(lambda: fault not in door.sensor.faults)
+    door.sensor.clear(fault)
+    door.lift()
+    assert door.openings() == 1 and not door.board.unlocked
+
+    door.sensor.press(door.scan(OWNER))
+    eventually(lambda: door.board.unlocked)
+    assert (door.openings(), door.board.boots) == (2, 1)
+
+
+def test_all_25_reports_can_be_injected():
+    assert {fault.report for fault in Fault} == set(range(1, 26))
+
+
+@pytest.mark.parametrize("fault", Fault, ids=lambda fault: f"{fault.report}-{fault.label}")
+def test_the_door_stays_locked_and_recovers(tmp_path, fault):
+    with wired_door(tmp_path, reported_model(fault), fault) as door:
+        endure(door, fault)
+
+
+def at_the_desk(model, *faults):
+    """Three touches of the owner's finger, and the module's signature."""
+    with virtual_time() as clock:
+        rig = Rig(model, clock)
+        for fault in faults:
+            rig.sim.inject(fault)
+        rig.sim.queue(finger(OWNER, number) for number in range(3))
+        desk = Desk(rig.port, model)
+        return [desk.take() for _ in range(3)], desk.sensor.signature
+
+
+@cache
+def fast_roster():
+    scans, signature = at_the_desk("r307")
+    template = enrolment.enrol([scan.module_print for scan in scans], "123").template
+    return Roster([enrolled(OWNER), replace(enrolled(OWNER), template=template)], 2, fast_path=signature)
+
+
+@pytest.mark.parametrize("fault", ON_THE_FAST_PATH, ids=lambda fault: f"{fault.report}-{fault.label}")
+def test_so_does_a_door_on_the_fast_path(tmp_path, fault):
+    with wired_door(tmp_path, "r307", fault) as door:
+        flash(door.client, fast_roster())
+        module = door.sensor.module
+        endure(door, fault)
+        assert module.earlier_print, "the module was never asked for minutiae"
+
+
+@pytest.mark.parametrize("fault", [Fault.UNKNOWN_LAYOUT, Fault.LAYOUT_0303, Fault.SWAPPED_MODULE])
+def test_a_fast_door_goes_by_images_while_its_module_is_not_the_kind_checked(tmp_path, fault):
+    with wired_door(tmp_path, "r307", fault) as door:
+        flash(door.client, fast_roster())
+        door.sensor.inject(fault)
+        door.lift()
+        door.sensor.press(door.scan(OWNER))
+        assert door.next_event({"granted", "no_match"}).kind == "granted"
+
+
+def test_a_change_of_finger_between_presses_is_left_out_at_enrolment():
+    scans, _ = at_the_desk("r503", Fault.CHANGING_FINGER)
+    assert enrolment.enrol([engine.extract(scan.pixels) for scan in scans], "123").kept == [0, 2]

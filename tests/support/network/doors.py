@@ -1,0 +1,53 @@
+"""A simulated door, on MicroPython, that talks to a broker."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+from host.config.network import check_network
+from host.link.client import DoorClient
+from host.link.flashing import flash
+from host.link.mqtt import MqttTransport
+from host.link.roster import Roster
+from tests.support.bench import KEY, WholeDoor, enrolled, whole_door
+from tests.support.network.broker import wait_until
+
+
+def member(seed, **changes):
+    return replace(enrolled(seed), **changes)
+
+
+class NetworkedDoor(WholeDoor):
+    """`client` reaches it by USB."""
+
+    @property
+    def network(self):
+        return self.board.settings["network"]
+
+    @property
+    def topic(self):
+        return self.network["topic"]
+
+    @contextmanager
+    def through_broker(self, patience_s=60, **changes):
+        with MqttTransport(self.network | changes, "front") as transport:
+            yield DoorClient(transport, KEY, "front", patience_s)
+
+    def hold(self, *fingers):
+        flash(self.client, Roster(fingers, revision=1))
+
+    def logged(self):
+        return [event.kind for event in self.client.events(None, 0).events]
+
+    def rule_on(self, seed):
+        return self.touch(self.scan(seed))
+
+    def wait_for_trouble(self, words):
+        wait_until(lambda: words in self.client.status().network_trouble, f"the door to report {words!r}")
+
+
+@contextmanager
+def networked_door(folder, table, name="front", **settings):
+    """It starts out admitting finger 1."""
+    network = check_network(table, folder, name)
+    with whole_door(folder / "board", model="module-f", name=name, network=network, **settings) as door:
+        yield NetworkedDoor(door.board, door.sensor, door.client)

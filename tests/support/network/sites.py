@@ -1,0 +1,60 @@
+"""A site whose simulated doors can be reached only through the broker."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from device.formats.settings import DEFAULTS
+from host.api.fleet import ask_doors
+from host.config.network import check_network
+from host.database.people import IMAGE
+from host.database.site import create_site, open_site
+from host.lab.simulation.board import SimulatedBoard
+from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.terminal import serve
+from tests.support.network.broker import wait_until
+from tests.support.rig import template
+
+COMMAND = Path(sys.executable).with_name("ridgelatch")
+
+
+def new_site(folder):
+    create_site(folder / "site", "UTC", 10_000)
+    return open_site(folder / "site")
+
+
+def enrol(site, name, seed):
+    with site.change():
+        site.people.add_finger(site.people.add(name), "index", {IMAGE: template(seed)}, "synthetic")
+
+
+@contextmanager
+def powered_board(door, folder):
+    with (
+        serve(SimulatedSensor("r307")) as sensor,
+        SimulatedBoard(folder, door.settings | {"key": door.key.hex()}, sensor, "micropython") as board,
+    ):
+        yield board
+
+
+def register(site, broker, name, **changes):
+    """A new board for the door of that name."""
+    settings = DEFAULTS | {"name": name, "network": check_network(broker.table(**changes), site.folder, name)}
+    with site.change():
+        return site.doors.register(settings, None)
+
+
+@contextmanager
+def running_door(site, broker, name, **changes):
+    """Powers up the door of that name, new or not, and waits until it is online."""
+    door = site.doors.find(name) or register(site, broker, name, **changes)
+    with powered_board(door, site.folder.parent / name) as board:
+        wait_until(lambda: ask_doors(site, [door])[0].status, name)
+        yield board
+
+
+def command(site, *arguments, status=0):
+    done = subprocess.run([COMMAND, *arguments, "--site", site.folder], capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr

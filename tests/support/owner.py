@@ -1,0 +1,82 @@
+"""An owner who types commands, and the files that they bring."""
+
+import json
+import random
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from device.formats.template import TEMPLATE_BYTES
+from host.cli.main import main
+from host.database.people import IMAGE, MODULE
+from host.database.site import open_site
+from host.lab.simulation.fingers import impression
+
+
+class Owner:
+    """Runs commands on a site of its own, and checks their exit status."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.roster = folder / "roster.sqlite3"
+
+    def __call__(self, *arguments, status=0, env=None, input=None):
+        env = {"RIDGELATCH_SITE": str(self.folder)} | (env or {})
+        result = CliRunner().invoke(main, list(map(str, arguments)), input, env, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def refused(self, *arguments, **options):
+        """The one line of a command that must fail and leave the roster alone."""
+        before = self.roster.read_bytes() if self.roster.exists() else None
+        result = self(*arguments, status=2, **options)
+        assert before == (self.roster.read_bytes() if self.roster.exists() else None)
+        (line,) = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
+        assert result.stderr.endswith(line + "\n") and not result.stdout
+        return line
+
+    def names(self):
+        return [person["name"] for person in self.json("list")]
+
+    def populate(self, count):
+        """People whose templates are random bytes, which are returned by name."""
+        chance = random.Random(count)
+        records = {
+            f"p{n}": {kind: chance.randbytes(TEMPLATE_BYTES) for kind in (IMAGE, MODULE)}
+            for n in range(count)
+        }
+        with open_site(self.folder) as site, site.change():
+            for name, templates in records.items():
+                site.people.add_finger(site.people.add(name), "thumb", templates, "a test")
+        return records
+
+
+@pytest.fixture
+def newcomer(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Owner(tmp_path / "site")
+
+
+@pytest.fixture
+def owner(newcomer):
+    newcomer("init", "--time-zone", "Europe/Berlin")
+    return newcomer
+
+
+@pytest.fixture(scope="session")
+def scans(tmp_path_factory):
+    """`scans(finger)` gives the files of three impressions of a synthetic finger."""
+    folder = tmp_path_factory.mktemp("scans")
+
+    def files(finger, numbers=(0, 1, 2)):
+        paths = [folder / f"{finger}_{number}.png" for number in numbers]
+        for number, path in zip(numbers, paths, strict=True):
+            if not path.exists():
+                Image.fromarray(impression(finger, number)).save(path)
+        return paths
+
+    return files

@@ -1,0 +1,98 @@
+"""A door in this process, with the host's client joined to it."""
+
+import random
+from collections import deque
+from functools import cache
+
+from device.formats.template import FROM_FILE
+from host.link.cipher import aes
+from host.link.client import DoorClient
+from host.link.flashing import flash
+from host.link.roster import Finger, Roster
+from host.prints import engine
+from tests.support.stand_ins import KEY, Bench
+
+MINUTIAE = 40
+
+
+def minutiae(seed):
+    chance = random.Random(seed)
+    cells = chance.sample([(x, y) for x in range(30, 220, 16) for y in range(30, 250, 16)], MINUTIAE)
+    return [
+        (x + chance.randrange(8), y + chance.randrange(8), chance.randrange(360), chance.random() < 0.5)
+        for x, y in cells
+    ]
+
+
+@cache
+def template(seed, origin=FROM_FILE):
+    points = [engine.Minutia(*point) for point in minutiae(seed)]
+    return engine.from_minutiae(points, origin).record
+
+
+def finger(number, **details):
+    return Finger(number, f"person {number}", template(number), **details)
+
+
+def roster(numbers, revision=1, **details):
+    return Roster([finger(number) for number in numbers], revision, **details)
+
+
+class Loop:
+    """A transport that hands each message straight to the door, and remembers it."""
+
+    def __init__(self, bench):
+        self.bench = bench
+        self.sent, self.answers = [], []
+        self.inbox = deque()
+
+    def send(self, message):
+        self.sent.append(message)
+        self.answers.append(self.bench.door.link.handle(message))
+        self.inbox.append(self.answers[-1])
+
+    def receive(self, timeout_s):
+        return self.inbox.popleft() if self.inbox else None
+
+
+class Rig(Bench):
+    def __init__(self, folder, **options):
+        folder.mkdir(exist_ok=True)
+        self.folder = folder
+        super().__init__(aes, f"{folder}/", **options)
+        self.loop = Loop(self)
+        self.client = DoorClient(self.loop, bytes.fromhex(self.settings["key"]))
+        self.cursor = None, 0
+
+    def flash(self, wanted):
+        flashed = flash(self.client, wanted)
+        self.settle()
+        return flashed
+
+    def admits(self, number):
+        """Touch, and wait for the strike to fall again."""
+        self.touch(template(number))
+        admitted = self.panel.unlocked
+        self.wait(self.settings["strike_ms"])
+        return admitted
+
+    def news(self):
+        """The kinds of event since the last call."""
+        batch = self.client.events(*self.cursor)
+        self.cursor = batch.log_id, batch.next
+        return [event.kind for event in batch.events]
+
+
+def recorded_requests(rig, wanted):
+    """What flashing asks of the door, inside the seal."""
+    requests = []
+    client = DoorClient(rig.loop, KEY)
+    request = client.link.request
+
+    def record(operation, body=b""):
+        requests.append((operation, body))
+        return request(operation, body)
+
+    client.link.request = record
+    flash(client, wanted)
+    return requests

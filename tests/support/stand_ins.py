@@ -1,0 +1,148 @@
+"""A door with stand-ins for its pins and its sensor. Runs on CPython and on MicroPython."""
+
+from device import door
+from device.access.clock import Clock
+from device.formats.settings import DEFAULTS
+from device.formats.template import TEMPLATE_BYTES, USABLE
+from device.spare import SPARE_BYTES
+from sensor_drivers.ticks import ticks_add
+
+KEY = bytes(range(32))
+PICO_W_BLOCKS = 212
+SURE_MATCH = 20_000
+
+
+class Ticks:
+    """Starts just short of the wrap."""
+
+    now = ticks_add(0, -2000)
+
+    @classmethod
+    def read(cls):
+        return cls.now
+
+
+class Panel:
+    pressed = is_open = tampered = unlocked = False
+
+    def __init__(self):
+        self.signals = []
+        self.openings = 0
+
+    def sample(self):
+        pass
+
+    def signal(self, signal):
+        self.signals = self.signals[-3:] + [signal]
+
+    def drive(self, elapsed_ms, unlocked, locked_out, held_open):
+        self.openings += unlocked and not self.unlocked
+        self.unlocked = unlocked
+
+
+class Reader:
+    """Gives one capture, when `image` or `minutiae` has been set."""
+
+    health = signal = 0
+    is_captured = False
+    image = minutiae = None
+    size = (256, 288, 4, 500)
+
+    def poll(self):
+        self.is_captured = bool(self.image or self.minutiae)
+        self.capture, self.image, self.minutiae = (self.image, self.minutiae), None, None
+        return self.is_captured
+
+    def read_image(self, sink):
+        image = self.capture[0]
+        if image:
+            sink.begin_image(*self.size)
+            sink.feed(image, len(image))
+        return bool(image)
+
+    def read_minutiae(self, points, signature):
+        minutiae = self.capture[1]
+        if not minutiae:
+            return -1
+        points[: len(minutiae)] = minutiae
+        return len(minutiae) // 4
+
+    def settle(self, has_ridges):
+        return has_ridges
+
+    def show(self, signal):
+        self.signal = signal
+
+
+class ExactRecognizer:
+    """An "image" is a verdict and a template, and matches only that very template."""
+
+    best_score = SURE_MATCH
+
+    def __init__(self):
+        self.buffer = bytearray(TEMPLATE_BYTES)
+        self.spare = memoryview(bytearray(SPARE_BYTES))
+
+    def begin_image(self, *size):
+        pass
+
+    def feed(self, data, count):
+        self.verdict, self.probe = data[0], data[1 : 1 + TEMPLATE_BYTES]
+
+    def finish_image(self):
+        return self.verdict
+
+    def export(self):
+        return self.probe
+
+    def search(self, count, read, idle):
+        for index in range(count):
+            read(index, self.buffer)
+            if self.buffer == self.probe:
+                return index
+        return -1
+
+
+class Bench:
+    scans = 0
+
+    def __init__(self, aes, root="", settings=None, recognizer=None, chip=None, blocks=PICO_W_BLOCKS):
+        self.parts = aes, root, recognizer or ExactRecognizer(), chip, blocks
+        self.settings = dict(DEFAULTS, key=KEY.hex(), salt="salt")
+        self.settings.update(settings or {})
+        self.panel = Panel()
+        self.boot()
+
+    def boot(self):
+        aes, root, recognizer, chip, blocks = self.parts
+        self.reader = Reader()
+        self.panel.unlocked = False
+        self.door = door.Door(self.settings, self.panel, Clock(chip), root)
+        self.door.start(recognizer, self.reader, blocks, aes)
+        self.wait(10)
+
+    def wait(self, duration_ms):
+        Ticks.now = ticks_add(Ticks.now, duration_ms)
+        self.door.turn()
+
+    def settle(self):
+        """Let the work in the background finish."""
+        while self.door.turn():
+            pass
+
+    def touch(self, template, verdict=USABLE):
+        """A scan like none before it."""
+        Bench.scans += 1
+        self.replay(bytearray([verdict]) + template + str(Bench.scans).encode())
+
+    def replay(self, image):
+        self.last_image = self.reader.image = image
+        self.door.turn()
+
+
+def replay_requests(path, ask):
+    """Repeat a flash that `write_flashes` saved."""
+    with open(path) as lines:
+        for line in lines:
+            operation, _, body = line.strip().partition(" ")
+            ask(int(operation), bytes.fromhex(body))
