@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from host.api import enrolling
-from host.api.fleet import flash_doors, reach
+from host.api.fleet import flash_doors
 from host.config.door_file import example, parse_config
 from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
 from host.errors import RidgelatchError
+from host.fleet.reach import reach
 from host.lab.evaluation.folders import find_set
 from host.lab.simulation.door import SimulatedDoor, lockstep_door, simulated_door
 from host.lab.simulation.fingers import impression

@@ -12,13 +12,13 @@ from typing import Any
 from device.formats.settings import DEFAULTS
 from host.config.door_file import FORMAT, REQUIRED, TABLES, Seconds
 from host.config.network import NETWORK_KEYS
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.private import write_private
 
 CA_FILE = re.compile(r"""^([^#\n]*?\bca_file["']?\s*=\s*)("(?:[^"\\\n]|\\.)+"|'[^'\n]+')""", re.MULTILINE)
 
 
-def write_door_file(door: Door, folder: Path) -> Path:
+def write_door_file(door: DoorRecord, folder: Path) -> Path:
     """NAME.toml, and the certificate that it names, which is always put in the same folder."""
     text = door.file or _text_of(DEFAULTS | door.settings)
     if authority := (door.settings.get("network") or {}).get("authority"):

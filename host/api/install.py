@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from host.config.boards import Board
 from host.config.door_file import DoorConfig
-from host.database.doors import Door, new_key
+from host.database.doors import DoorRecord, new_key
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.firmware import contents, steps
@@ -39,8 +39,8 @@ class Survey(NamedTuple):
 
 
 class Installed(NamedTuple):
-    door: Door
-    before: Door | None
+    door: DoorRecord
+    before: DoorRecord | None
     is_upgrade: bool  # which keeps the door's fingers and log
 
 
@@ -86,7 +86,7 @@ def install(
     return Installed(site.doors.get(config.name), before, is_upgrade)
 
 
-def _port_for(door: Door | None, port: str | None) -> str:
+def _port_for(door: DoorRecord | None, port: str | None) -> str:
     port = port or (door.port if door else None)
     if not port:
         raise RidgelatchError("Give the board's USB port with --port: `mpremote devs` lists them.")
@@ -127,7 +127,7 @@ def _check_not_another_door(board: Survey, site: Site, name: str, port: str) -> 
             )
 
 
-def _check_unclaimed(board: Survey, door: Door | None, port: str) -> None:
+def _check_unclaimed(board: Survey, door: DoorRecord | None, port: str) -> None:
     if board.slot:
         raise RidgelatchError(
             f'The board on {port} is a door called "{board.setting("name")}", with another key:'

@@ -4,11 +4,11 @@ import time
 from typing import NamedTuple
 
 from device.formats.messages import INVALID
-from host.api.fleet import reach
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.fleet import topics
+from host.fleet.reach import reach
 from host.link.channel import Refused
 from host.link.client import DoorClient
 from host.link.flashing import flash
@@ -58,7 +58,7 @@ def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -
     return Retired(door.name, left_undone)
 
 
-def _erase(site: Site, door: Door, port: str | None) -> None:
+def _erase(site: Site, door: DoorRecord, port: str | None) -> None:
     try:
         with reach(door, port) as client:
             status = client.status()
@@ -83,7 +83,7 @@ def _erase(site: Site, door: Door, port: str | None) -> None:
         site.events.add(door.name, batch)
 
 
-def _silence(door: Door, client: DoorClient) -> None:
+def _silence(door: DoorRecord, client: DoorClient) -> None:
     try:
         client.retire()
     except Refused as refusal:

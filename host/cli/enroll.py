@@ -169,7 +169,7 @@ def _from_files(paths: tuple[Path, ...], dpi: float | None) -> list["Impression"
 
 def _from_sensor(site: Site, door_name: str | None, port: str | None) -> list["Impression"]:
     from host.api.enrolling import at_desk, at_door, gather
-    from host.api.fleet import reach
+    from host.fleet.reach import reach
     from host.sensors.desk import open_desk
 
     if door_name:

@@ -8,7 +8,7 @@ import click
 from host.cli.main import EXIT_ERROR
 from host.cli.options import chosen_doors, port_option, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, progress, say
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.database.events import LOST, Entry
 from host.database.site import Site
 from host.errors import RidgelatchError
@@ -73,7 +73,7 @@ def log(
     elif as_csv:
         print_csv(COLUMNS, [list(row.values()) for row in rows])
     elif rows:
-        print_table(("Time", "Door", "Event", "Person", "Score"), [_for_reading(row) for row in rows])
+        print_table(("Time", "DoorRecord", "Event", "Person", "Score"), [_for_reading(row) for row in rows])
     else:
         say("No events.")
     if unread := set(site.events.unread()):
@@ -87,8 +87,8 @@ def log(
         sys.exit(EXIT_ERROR)
 
 
-def _collect(site: Site, doors: list[Door], port: str | None) -> bool:
-    from host.api.fleet import collect_logs
+def _collect(site: Site, doors: list[DoorRecord], port: str | None) -> bool:
+    from host.fleet.reach import collect_logs
 
     with progress("Collecting"):
         results = collect_logs(site, doors, port)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.database.site import Site, open_site
 from host.errors import RidgelatchError
 
@@ -72,7 +72,9 @@ def _one_value(_context: click.Context, option: click.Parameter, texts: tuple[st
     return texts[0] if texts else None
 
 
-def chosen_doors(site: Site, names: tuple[str, ...], port: str | None, needed: bool = False) -> list[Door]:
+def chosen_doors(
+    site: Site, names: tuple[str, ...], port: str | None, needed: bool = False
+) -> list[DoorRecord]:
     """Those named, or else all."""
     doors = list({door.name: door for door in map(site.doors.get, names)}.values()) or site.doors.all()
     if not doors and (needed or port):

@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from typing import NamedTuple
 
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.link.client import Status
 from host.link.holdings import Held, Limits
 
@@ -25,7 +25,7 @@ class Stamp(NamedTuple):
         return cls(status.revision, status.digest.hex())
 
 
-class DoorRecord(NamedTuple):
+class Lineage(NamedTuple):
     stamps: tuple[Stamp, ...] = ()  # the last that this site left on the door, and any it has sent since
     held: frozenset[Held] | None = None  # all that the door may hold, or None if it was never asked
     flashed_revision: int = 0  # the site's, at the door's last complete flash
@@ -49,10 +49,10 @@ class DoorRecord(NamedTuple):
         latest = max(FIRST_REVISION, status.revision, *(stamp.revision for stamp in self.stamps))
         return latest + 1 + secrets.randbelow(LARGEST_STEP)
 
-    def settled(self, status: Status, site_revision: int) -> "DoorRecord":
+    def settled(self, status: Status, site_revision: int) -> "Lineage":
         """Once the door holds what the site wants. A later stamp is that of a flash still under way."""
         later = (stamp for stamp in self.stamps if stamp.revision > status.revision)
-        return DoorRecord((Stamp.of(status), *later), self.held, site_revision)
+        return Lineage((Stamp.of(status), *later), self.held, site_revision)
 
 
 class DoorRecords:
@@ -61,24 +61,24 @@ class DoorRecords:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
 
-    def get(self, door: Door) -> DoorRecord:
+    def get(self, door: DoorRecord) -> Lineage:
         row = self.database.execute(
-            f"SELECT {', '.join(DoorRecord._fields)} FROM door_records WHERE door = ? AND key = ?",
+            f"SELECT {', '.join(Lineage._fields)} FROM door_records WHERE door = ? AND key = ?",
             (door.name, door.key),
         ).fetchone()
         if not row:
-            return DoorRecord()
+            return Lineage()
         stamps, held = map(json.loads, row[:2])
-        return DoorRecord(
+        return Lineage(
             tuple(Stamp(*stamp) for stamp in stamps),
             None if held is None else frozenset(_held(*each) for each in held),
             *row[2:],
         )
 
-    def put(self, door: Door, record: DoorRecord) -> None:
+    def put(self, door: DoorRecord, record: Lineage) -> None:
         held = None if record.held is None else sorted(record.held, key=lambda each: each[:3])
         self.database.execute(
-            f"REPLACE INTO door_records (door, key, {', '.join(DoorRecord._fields)})"
+            f"REPLACE INTO door_records (door, key, {', '.join(Lineage._fields)})"
             " SELECT name, key, ?, ?, ?, ?, ? FROM doors WHERE key = ?",
             (json.dumps(record.stamps), json.dumps(held), *record[2:], door.key),
         )

@@ -15,7 +15,7 @@ from host.errors import RidgelatchError
 KEY_BYTES = 32
 
 
-class Door(NamedTuple):
+class DoorRecord(NamedTuple):
     name: str
     key: bytes
     settings: dict[str, Any]
@@ -40,22 +40,22 @@ class Doors:
         self.folder = folder
         self.database = database
 
-    def all(self) -> list[Door]:
-        rows = self.database.execute(f"SELECT {', '.join(Door._fields)} FROM doors ORDER BY name")
-        return [self._door(dict(zip(Door._fields, row, strict=True))) for row in rows]
+    def all(self) -> list[DoorRecord]:
+        rows = self.database.execute(f"SELECT {', '.join(DoorRecord._fields)} FROM doors ORDER BY name")
+        return [self._door(dict(zip(DoorRecord._fields, row, strict=True))) for row in rows]
 
     def names(self) -> list[str]:
         return [name for (name,) in self.database.execute("SELECT name FROM doors ORDER BY name")]
 
-    def find(self, name: str) -> Door | None:
+    def find(self, name: str) -> DoorRecord | None:
         return next((door for door in self.all() if lookup(door.name) == lookup(name)), None)
 
-    def get(self, name: str) -> Door:
+    def get(self, name: str) -> DoorRecord:
         if door := self.find(name):
             return door
         raise unknown_door(name, self.names())
 
-    def configured_as(self, name: str) -> Door | None:
+    def configured_as(self, name: str) -> DoorRecord | None:
         """The door that a configuration file names. People's access and MQTT topics hang on its spelling."""
         door = self.find(name)
         if door and door.name != name:
@@ -66,7 +66,7 @@ class Doors:
 
     def register(
         self, settings: dict[str, Any], port: str | None, simulated: bool = False, key: bytes | None = None
-    ) -> Door:
+    ) -> DoorRecord:
         """A new board, with a new key. One that it replaces can no longer be reached."""
         name = settings["name"]
         discard(self.folder, name)
@@ -77,7 +77,7 @@ class Doors:
         return self.get(name)
 
     def installed(
-        self, door: Door, settings: dict[str, Any], port: str | None, file: str | None = None
+        self, door: DoorRecord, settings: dict[str, Any], port: str | None, file: str | None = None
     ) -> None:
         self._update(
             door,
@@ -88,7 +88,7 @@ class Doors:
             installed_at=time.time(),
         )
 
-    def take_over(self, door: Door) -> bool:
+    def take_over(self, door: DoorRecord) -> bool:
         """Learn of a door from another copy of this site. True if that copy knew of a later installation."""
         ours = self.find(door.name)
         is_same_board = ours is not None and ours.key == door.key
@@ -126,7 +126,7 @@ class Doors:
         )
         return True
 
-    def seen(self, door: Door, digest: bytes | None, people: Iterable[int], capacity: int) -> None:
+    def seen(self, door: DoorRecord, digest: bytes | None, people: Iterable[int], capacity: int) -> None:
         self._update(
             door,
             seen_at=int(time.time()),
@@ -135,7 +135,7 @@ class Doors:
             capacity=capacity,
         )
 
-    def log_collected(self, door: Door, log_id: str, log_next: int) -> None:
+    def log_collected(self, door: DoorRecord, log_id: str, log_next: int) -> None:
         self._update(door, log_id=log_id, log_next=log_next)
 
     def doubt_all(self) -> None:
@@ -144,20 +144,20 @@ class Doors:
             " restored_revision = coalesce(restored_revision, (SELECT revision FROM settings))"
         )
 
-    def reconciled(self, door: Door) -> None:
+    def reconciled(self, door: DoorRecord) -> None:
         self._update(door, restored_revision=None)
 
-    def remove(self, door: Door) -> None:
+    def remove(self, door: DoorRecord) -> None:
         self.database.execute("DELETE FROM doors WHERE name = ?", [door.name])
         discard(self.folder, door.name)
 
-    def _door(self, row: dict[str, Any]) -> Door:
+    def _door(self, row: dict[str, Any]) -> DoorRecord:
         row["settings"], row["people"] = json.loads(row["settings"]), frozenset(json.loads(row["people"]))
         if row["simulated"]:
             row["port"] = running_port(self.folder, row["name"])
-        return Door(**row)
+        return DoorRecord(**row)
 
-    def _update(self, door: Door, **values: object) -> None:
+    def _update(self, door: DoorRecord, **values: object) -> None:
         columns = ", ".join(f"{column} = ?" for column in values)
         self.database.execute(f"UPDATE doors SET {columns} WHERE key = ?", [*values.values(), door.key])
 

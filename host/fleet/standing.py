@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from host.database.door_records import DoorRecord
-from host.database.doors import Door
+from host.database.door_records import Lineage
+from host.database.doors import DoorRecord
 from host.fleet.visit import Outcome
 from host.fleet.wanted import Rosters
 from host.link.client import Status
@@ -26,7 +26,7 @@ class Names(NamedTuple):
 class Report(NamedTuple):
     """If the door was not reached, this goes by what it last said."""
 
-    door: Door
+    door: DoorRecord
     wanted: Roster
     surplus: Names  # what the door allows and the roster does not
     lacking: Names  # what the roster allows and the door does not
@@ -48,7 +48,7 @@ class Report(NamedTuple):
 
 
 def judge(
-    door: Door, record: DoorRecord, rosters: Rosters, names: dict[int, str], outcome: Outcome | None
+    door: DoorRecord, record: Lineage, rosters: Rosters, names: dict[int, str], outcome: Outcome | None
 ) -> Report:
     def named(numbers: Iterable[int]) -> list[str]:
         return sorted(names.get(number, f"person {number}") for number in numbers)
@@ -99,7 +99,7 @@ def _outstaying(held: frozenset[Held], status: Status | None) -> set[int]:
     return {each.person for each in held if each.limits and status.time < (each.limits.expires or 0) <= now}
 
 
-def _has_clock(door: Door, status: Status | None) -> bool:
+def _has_clock(door: DoorRecord, status: Status | None) -> bool:
     if status and status.clock_fault:
         return False
     network = door.settings.get("network") or {}

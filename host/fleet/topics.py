@@ -7,13 +7,13 @@ from device.formats.settings import DEFAULTS
 from device.network.claim import LOST, mark_of
 from device.network.discovery import announcements
 from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, STATE
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.errors import RidgelatchError
 from host.link.broker import Broker, Refusal
 from host.link.mqtt import TopicTaken, is_anothers
 
 
-def claim(door: Door) -> str:
+def claim(door: DoorRecord) -> str:
     """Gives the door its topic, unless another door is online there. Returns the topic."""
     if not (topic := _topic(door)):
         raise RidgelatchError(f"Door {door.name} has no [network] table, and so no topic.")
@@ -27,7 +27,7 @@ def claim(door: Door) -> str:
     return topic
 
 
-def clear(door: Door, may_return: bool = False) -> str | None:
+def clear(door: DoorRecord, may_return: bool = False) -> str | None:
     """Removes the door from its broker. Returns what was left undone, if anything.
 
     A board that `may_return` finds a mark there which keeps it away.
@@ -59,7 +59,7 @@ def clear(door: Door, may_return: bool = False) -> str | None:
     )
 
 
-def follow_install(before: Door, after: Door) -> str | None:
+def follow_install(before: DoorRecord, after: DoorRecord) -> str | None:
     """Clears a topic that the door has left, or hands it to a new board. Returns what was left undone."""
     topic, is_new_board = _topic(before), before.key != after.key
     if topic != _topic(after):
@@ -78,13 +78,13 @@ def follow_install(before: Door, after: Door) -> str | None:
     return None
 
 
-def _topic(door: Door) -> str | None:
+def _topic(door: DoorRecord) -> str | None:
     network = door.settings.get("network")
     return str(network["topic"]) if network else None
 
 
 @contextmanager
-def _visit(door: Door) -> Iterator[tuple[Broker, dict[str, bytes]]]:
+def _visit(door: DoorRecord) -> Iterator[tuple[Broker, dict[str, bytes]]]:
     """The door's broker, and the claim and the availability that it retains."""
     network = door.settings["network"]
     retained = {CLAIM: b"", AVAILABILITY: b""}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from host.database.door_records import DoorRecords, Stamp
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.database.latest_time import SiteClock
 from host.database.site import Site
 from host.fleet.wanted import Rosters
@@ -33,7 +33,9 @@ class _Overtaken(Exception):
 class Visit:
     """`rosters` gives the site as it is now. Visits run in threads, so all reading is in `Site.record()`."""
 
-    def __init__(self, site: Site, door: Door, client: DoorClient, rosters: Callable[[], Rosters]) -> None:
+    def __init__(
+        self, site: Site, door: DoorRecord, client: DoorClient, rosters: Callable[[], Rosters]
+    ) -> None:
         self.site = site
         self.door = door
         self.client = client

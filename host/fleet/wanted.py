@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import cache
 
 from device.formats.template import is_sound
-from host.database.doors import Door
+from host.database.doors import DoorRecord
 from host.database.people import IMAGE, MODULE, Access
 from host.database.site import Site
 from host.link.flashing import damaged, too_many
@@ -26,7 +26,7 @@ class Rosters:
         self._hours = cache(parse_hours)
         self._fingers = cache(self._list_fingers)
 
-    def of(self, door: Door, capacity: int | None) -> Roster:
+    def of(self, door: DoorRecord, capacity: int | None) -> Roster:
         """The fast path needs room for both kinds of template: images serve when the module is swapped."""
         fingers, signature = self.images(door), door.settings.get("fast_path", "")
         fast = self._fingers(door.name, MODULE) if signature else []
@@ -35,7 +35,7 @@ class Rosters:
         zone, one_in, revision = self.settings
         return Roster(fingers + fast, revision, zone, one_in, signature)
 
-    def sendable(self, door: Door, capacity: int, held: frozenset[Held]) -> tuple[Roster, str | None]:
+    def sendable(self, door: DoorRecord, capacity: int, held: frozenset[Held]) -> tuple[Roster, str | None]:
         """As much as the door can take, and why that is not all. No obstacle holds up a removal."""
         roster, obstacle = self.of(door, capacity), None
         fingers = roster.fingers
@@ -48,11 +48,11 @@ class Rosters:
             fingers = [finger for finger in fingers if finger not in unsound]
         return replace(roster, fingers=fingers), obstacle
 
-    def images(self, door: Door) -> list[Finger]:
+    def images(self, door: DoorRecord) -> list[Finger]:
         """One for each finger that may open the door."""
         return self._fingers(door.name, IMAGE)
 
-    def allowed(self, door: Door) -> frozenset[Held]:
+    def allowed(self, door: DoorRecord) -> frozenset[Held]:
         """All that the door may hold, with or without the fast path."""
         return holdings(self.images(door) + self._fingers(door.name, MODULE), self.settings.zone)
 
