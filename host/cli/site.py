@@ -89,7 +89,7 @@ def restore(file: Path, force: bool, folder: Path) -> None:
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE.
     """
     from host.api import saving
-    from host.api.door_files import write_door_file
+    from host.fleet.door_files import write_door_file
 
     restored = saving.restore(folder, file, lambda: _passphrase(twice=False), replace=force)
     with open_site(folder) as site:

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from host.api.door_files import write_door_file
 from host.config.door_file import parse_config, read_config
+from host.fleet.door_files import write_door_file
 
 TABLES = (
     "[exit_button]\npin = 14\nactive = 'high'\nreleases = false",
