@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from device.formats.events import ALARMS, NAMES
-from device.network.discovery import announcements
+from device.network.announcements import announcements
 from device.network.packets import AT_LEAST_ONCE, RETAIN
 from device.network.topics import EVENT, STATE
 from device.storage.log import RECORD_BYTES

@@ -12,7 +12,7 @@ from host.link.client import Status
 from host.link.clock import LARGEST_JUMP_S, ClockDoubt
 from host.link.flashing import Flashed
 from host.link.holdings import Held, excess, holdings
-from host.link.roster import Roster, Rule
+from host.link.roster import EntryRule, Roster
 
 
 class Names(NamedTuple):
@@ -62,7 +62,7 @@ def judge(
     vaguely_known = record.held is None and bool(door.people) and door.digest != wanted.digest
     changed_since_restore = door.restored_revision not in (None, rosters.settings.revision)
     is_unsure = not status and (vaguely_known or (changed_since_restore and door.digest is None))
-    limited = {finger.person for finger in wanted.fingers if finger.rule != Rule()}
+    limited = {finger.person for finger in wanted.fingers if finger.rule != EntryRule()}
     report = Report(
         door,
         wanted,

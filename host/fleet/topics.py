@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from device.formats.settings import DEFAULTS
+from device.network.announcements import announcements
 from device.network.claim import LOST, mark_of
-from device.network.discovery import announcements
 from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, STATE
 from host.database.doors import DoorRecord
 from host.errors import RidgelatchError

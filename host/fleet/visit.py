@@ -14,7 +14,7 @@ from host.link.client import DoorClient, Status
 from host.link.clock import ClockDoubt, keep_time
 from host.link.flashing import Flashed, OlderRoster, Progress, send
 from host.link.holdings import Held, excess, holdings
-from host.link.roster import Roster, Rule
+from host.link.roster import EntryRule, Roster
 
 
 class Outcome(NamedTuple):
@@ -106,7 +106,9 @@ class Visit:
 
     def _listed(self, wanted: Roster, remembered: frozenset[Held]) -> frozenset[Held]:
         """A door gives only a checksum of each entry, so its limits are found among those we can think of."""
-        unlimited = [replace(finger, rule=Rule()) for finger in wanted.fingers if finger.rule != Rule()]
+        unlimited = [
+            replace(finger, rule=EntryRule()) for finger in wanted.fingers if finger.rule != EntryRule()
+        ]
         known = (*holdings([*unlimited, *wanted.fingers], wanted.zone), *remembered)
         limits = {each.entry_check: each.limits for each in known if each.limits}
         return frozenset(

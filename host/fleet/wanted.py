@@ -10,7 +10,7 @@ from host.database.people import IMAGE, MODULE, Access
 from host.database.site import Site
 from host.link.flashing import damaged, too_many
 from host.link.holdings import Held, holdings
-from host.link.roster import Finger, Roster, Rule
+from host.link.roster import EntryRule, Roster, RosterEntry
 from host.model.hours import parse_hours
 from host.model.zones import start_of
 
@@ -48,7 +48,7 @@ class Rosters:
             fingers = [finger for finger in fingers if finger not in unsound]
         return replace(roster, fingers=fingers), obstacle
 
-    def images(self, door: DoorRecord) -> list[Finger]:
+    def images(self, door: DoorRecord) -> list[RosterEntry]:
         """One for each finger that may open the door."""
         return self._fingers(door.name, IMAGE)
 
@@ -56,16 +56,18 @@ class Rosters:
         """All that the door may hold, with or without the fast path."""
         return holdings(self.images(door) + self._fingers(door.name, MODULE), self.settings.zone)
 
-    def _list_fingers(self, door: str, kind: str) -> list[Finger]:
+    def _list_fingers(self, door: str, kind: str) -> list[RosterEntry]:
         templates = self.templates[kind]
         return [
-            Finger(number, name, templates[finger.id], self._rule(access), finger.duress, access.card or 0)
+            RosterEntry(
+                number, name, templates[finger.id], self._rule(access), finger.duress, access.card or 0
+            )
             for number, name, access, fingers in self.people
             if access.opens(door)
             for finger in fingers
             if finger.id in templates
         ]
 
-    def _rule(self, access: Access) -> Rule:
+    def _rule(self, access: Access) -> EntryRule:
         ends = start_of(access.expires + timedelta(days=1), self.settings.zone) if access.expires else None
-        return Rule(self._hours(access.hours) or (), ends)
+        return EntryRule(self._hours(access.hours) or (), ends)

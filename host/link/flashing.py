@@ -21,7 +21,7 @@ from host.errors import RidgelatchError
 from host.link.channel import Refused
 from host.link.client import DoorClient, HeldSlot, Status
 from host.link.clock import keep_time
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 
 ATTEMPTS = 3
 ENTRIES_PER_MESSAGE = MAX_BODY_BYTES // (2 + ENTRY_BYTES)
@@ -51,7 +51,7 @@ class Flashed:
 class _Plan:
     """The door's next state, and how it differs from the present one."""
 
-    placed: dict[int, Finger]
+    placed: dict[int, RosterEntry]
     new: list[int]
     updated: list[int]
     removed: list[int]
@@ -110,7 +110,7 @@ def too_many(name: str, capacity: int, fingers: int) -> str:
     )
 
 
-def damaged(finger: Finger) -> str:
+def damaged(finger: RosterEntry) -> str:
     return f"a template of {finger.name!r} is damaged: enrol that finger again"
 
 

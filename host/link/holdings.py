@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from host.link.roster import Finger
+from host.link.roster import RosterEntry
 
 
 class Limits(NamedTuple):
@@ -32,7 +32,7 @@ class Excess(NamedTuple):
     limits: set[int]  # the other's hours or last day are narrower, or may be
 
 
-def holdings(fingers: Iterable[Finger], zone: str) -> frozenset[Held]:
+def holdings(fingers: Iterable[RosterEntry], zone: str) -> frozenset[Held]:
     return frozenset(
         Held(
             each.person,

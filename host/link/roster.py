@@ -26,7 +26,7 @@ LARGEST_NUMBER = 2**32 - 1
 
 
 @dataclass(frozen=True)
-class Rule:
+class EntryRule:
     """`windows` are minutes of the local week from Monday 00:00, end excluded. None at all means always."""
 
     windows: tuple[tuple[int, int], ...] = ()
@@ -34,11 +34,11 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Finger:
+class RosterEntry:
     person: int  # from 1, and never reused: the door's log holds this number
     name: str
     template: bytes
-    rule: Rule = Rule()
+    rule: EntryRule = EntryRule()
     duress: bool = False
     card: int = 0  # sent over Wiegand, unless 0
 
@@ -72,7 +72,7 @@ class Finger:
 
 @dataclass(frozen=True)
 class Roster:
-    fingers: Sequence[Finger]
+    fingers: Sequence[RosterEntry]
     revision: int  # a door refuses a lower one than it has
     zone: str = "UTC"
     one_in: int = 10_000  # false accepts a touch

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from device.formats.template import USABLE
 from host.errors import RidgelatchError
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.prints import engine, enrolment
 from host.prints.images import read_image
 from tests.support.data import DATA
@@ -79,7 +79,7 @@ def _members():
 
 
 def roster(templates, revision=1, **details):
-    entries = [Finger(number, f"Member {number}", each) for number, each in enumerate(templates, 1)]
+    entries = [RosterEntry(number, f"Member {number}", each) for number, each in enumerate(templates, 1)]
     return Roster(entries, revision, **details)
 
 

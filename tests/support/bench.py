@@ -12,7 +12,7 @@ from host.lab.simulation.sensors.sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.client import DoorClient
 from host.link.flashing import flash
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.link.transport import SerialTransport
 from host.prints import engine, enrolment
 
@@ -36,7 +36,7 @@ RULINGS = {"granted", "no_match", "repeated_scan", "outside_hours", "expired", "
 @cache
 def enrolled(seed):
     prints = [engine.extract(impression(seed, number)) for number in range(3)]
-    return Finger(seed, f"person {seed}", enrolment.enrol(prints, ["first", "second", "third"]).template)
+    return RosterEntry(seed, f"person {seed}", enrolment.enrol(prints, ["first", "second", "third"]).template)
 
 
 def eventually(condition):

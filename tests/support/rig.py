@@ -8,7 +8,7 @@ from device.formats.template import FROM_FILE
 from host.link.cipher import aes
 from host.link.client import DoorClient
 from host.link.flashing import flash
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.prints import engine
 from tests.support.stand_ins import KEY, Bench
 
@@ -31,7 +31,7 @@ def template(seed, origin=FROM_FILE):
 
 
 def finger(number, **details):
-    return Finger(number, f"person {number}", template(number), **details)
+    return RosterEntry(number, f"person {number}", template(number), **details)
 
 
 def roster(numbers, revision=1, **details):

@@ -11,7 +11,7 @@ import pytest
 
 from device.formats.events import NAMES
 from device.formats.settings import DEFAULTS
-from device.network.discovery import announcements
+from device.network.announcements import announcements
 from device.network.reporter import STATE_KEYS
 from host.config.network import check_network
 from tests.support.bench import CONTACT, WIRING

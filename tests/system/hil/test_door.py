@@ -11,7 +11,7 @@ from host.lab.simulation.board import RUNTIMES
 from host.lab.simulation.sensors.faults import Fault
 from host.link import client
 from host.link.flashing import flash
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.prints import engine
 from tests.support.bench import (
     BUZZER,
@@ -183,7 +183,7 @@ def test_a_scan_at_the_door_gives_both_kinds_and_the_fast_path_opens(door, monke
         engine.Print.from_record(scan.record) for scan in door.client.capture(True, PATIENCE_S)
     )
     assert by_image.origin != by_module.origin and door.openings() == 0
-    fingers = [Finger(3, "new", by_module.record)]
+    fingers = [RosterEntry(3, "new", by_module.record)]
     flash(door.client, Roster(fingers, 2, fast_path="EF01 (1000 slots) 0301"))
     assert door.touch(door.scan(STRANGER)) == "no_match"
     assert door.touch(door.scan(3)) == "granted"

@@ -11,7 +11,7 @@ from device.formats.messages import LISTED_SLOT_BYTES, PAGE_BYTES
 from device.formats.roster import PACK_SLOTS, RESERVED_BLOCKS
 from host.errors import RidgelatchError
 from host.link.flashing import Flashed, flash
-from host.link.roster import Finger, Roster, Rule
+from host.link.roster import EntryRule, Roster, RosterEntry
 from tests.support.rig import Rig, finger, roster, template
 
 
@@ -49,7 +49,7 @@ def test_too_many_fingers_are_refused_before_anything_is_written(rig):
 
 def test_a_damaged_template_is_refused_by_name(rig):
     rig.flash(roster([1]))
-    damaged = Finger(2, "Ada", template(2)[:100] + b"\xa5\x5a" + template(2)[102:])
+    damaged = RosterEntry(2, "Ada", template(2)[:100] + b"\xa5\x5a" + template(2)[102:])
     with pytest.raises(RidgelatchError, match="Ada.*damaged"):
         rig.flash(Roster([damaged], 2))
     assert rig.admits(1)
@@ -110,7 +110,7 @@ def test_an_abandoned_flash_is_erased(rig):
 
 @pytest.mark.parametrize("name", ['O\'Brien "#/+"', "李" * 60, "😀" * 40])
 def test_names_are_kept_or_cut_between_characters(rig, name):
-    rule = Rule(tuple((day, day + 1) for day in range(0, 28, 2)))
+    rule = EntryRule(tuple((day, day + 1) for day in range(0, 28, 2)))
     rig.flash(Roster([replace(finger(7, rule=rule), name=name)], 1))
     kept = rig.door.store.name_of(7)
     assert len(kept) >= 13 and name.startswith(kept)

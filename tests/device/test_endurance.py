@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from device.formats.template import FROM_MODULE
 from host.lab.simulation.fingers import impression
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.prints import engine
 from tests.support.power.harness import with_cuts, write_flashes
 from tests.support.rig import finger, minutiae, template
@@ -92,7 +92,7 @@ print(json.dumps([list(heaps), panel.openings, door.log.next, door.rest_until_s]
 def test_10_000_touches_and_100_000_other_events_leave_the_heap_no_fuller(micropython, tmp_path):
     with_cuts(tmp_path)
     fingers = [replace(finger(number), template=template(number, FROM_MODULE)) for number in (1, 2, 3)]
-    fingers.append(Finger(9, "by image", engine.extract(impression(1, 1)).record))
+    fingers.append(RosterEntry(9, "by image", engine.extract(impression(1, 1)).record))
     everybody, fewer = (Roster(some, 1, fast_path="module") for some in (fingers, fingers[1:]))
     write_flashes(tmp_path, first=everybody, second=fewer, third=everybody)
     points = [[int(field) for point in minutiae(number) for field in point] for number in (1, 2, 3, 4)]

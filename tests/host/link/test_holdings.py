@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from device.access.policy import ruling
 from device.formats.events import GRANTED
 from host.link.holdings import excess, holdings
-from host.link.roster import Finger, Roster, Rule
+from host.link.roster import EntryRule, Roster, RosterEntry
 
 DAY_S, DAY_MINUTES = 86_400, 1440
 FIRST_DAY = 22_000
@@ -13,8 +13,8 @@ days = st.sets(st.integers(0, 6)).map(
     lambda days: tuple((d * DAY_MINUTES, (d + 1) * DAY_MINUTES) for d in days)
 )
 last_days = st.none() | st.integers(1, 3).map(lambda weeks: (FIRST_DAY + 7 * weeks) * DAY_S)
-fingers = st.builds(Rule, days.filter(lambda windows: len(windows) < 7), last_days).map(
-    lambda rule: Finger(1, "Ada", b"template", rule)
+fingers = st.builds(EntryRule, days.filter(lambda windows: len(windows) < 7), last_days).map(
+    lambda rule: RosterEntry(1, "Ada", b"template", rule)
 )
 
 

@@ -1,11 +1,13 @@
+"""For the tests of a door in this process."""
+
 import pytest
 
 from tests.support.rig import Rig
 from tests.support.stand_ins import Ticks
 
 
-@pytest.fixture(autouse=True, scope="package")
-def _time_moves_only_when_told():
+@pytest.fixture(autouse=True, scope="module")
+def time_moves_only_when_told():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("device.door.ticks_ms", Ticks.read)
         yield

@@ -10,7 +10,7 @@ from device.access.policy import minute_of_week
 from device.board.ds3231 import Ds3231
 from host.errors import RidgelatchError
 from host.link.offsets import FIRST_YEAR, LAST_YEAR
-from host.link.roster import Roster, Rule
+from host.link.roster import EntryRule, Roster
 from tests.support.rig import Rig, finger
 
 ZONES = ["UTC", "Europe/Berlin", "America/St_Johns", "Australia/Lord_Howe", "Asia/Kathmandu", "Pacific/Apia"]
@@ -72,7 +72,7 @@ def test_an_unknown_zone_is_named():
 )
 def test_hours_and_expiry(rig, moment, outcome):
     berlin = ZoneInfo("Europe/Berlin")
-    mondays = Rule(((9 * 60, 17 * 60),), expires=unix(2030, 7, 8, 12, zone=berlin))
+    mondays = EntryRule(((9 * 60, 17 * 60),), expires=unix(2030, 7, 8, 12, zone=berlin))
     rig.flash(Roster([finger(1, rule=mondays)], 1, "Europe/Berlin"))
     rig.client.set_clock(unix(*moment, zone=berlin))
     assert rig.admits(1) == (outcome == "granted")
@@ -80,7 +80,7 @@ def test_hours_and_expiry(rig, moment, outcome):
 
 
 def test_while_the_time_is_unknown_only_people_without_limits_get_in(rig):
-    rules = [Rule(), Rule(expires=unix(2090, 1, 1)), Rule(((0, 7 * DAY),))]
+    rules = [EntryRule(), EntryRule(expires=unix(2090, 1, 1)), EntryRule(((0, 7 * DAY),))]
     rig.flash(Roster([finger(number, rule=rule) for number, rule in enumerate(rules, 1)], 1))
     assert [rig.admits(number) for number in (1, 2, 3)] == [True, True, True]
     rig.boot()

@@ -9,7 +9,7 @@ import pytest
 from device.formats.template import FROM_MODULE
 from device.recognition.recognizer import Recognizer
 from host.lab.simulation.fingers import impression
-from host.link.roster import Finger, Roster
+from host.link.roster import Roster, RosterEntry
 from host.prints import engine
 from tests.support.rig import Rig, finger, minutiae, template
 
@@ -21,7 +21,7 @@ def fingers():
     engine.accelerate()
     return [
         replace(finger(BY_MODULE), template=template(BY_MODULE, FROM_MODULE)),
-        Finger(BY_IMAGE, "by image", engine.extract(impression(BY_IMAGE, 1)).record),
+        RosterEntry(BY_IMAGE, "by image", engine.extract(impression(BY_IMAGE, 1)).record),
     ]
 
 
