@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from device.formats.template import FROM_MODULE, USABLE
 from device.recognition.matching.calibration import DEFAULT_ONE_IN
-from host.database.people import IMAGE, MODULE, Person
+from host.api.enrollee import NewFinger as NewFinger
+from host.api.enrollee import label_for, settled
+from host.database.people import IMAGE, MODULE
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.model.access import amended
-from host.model.enrollee import NewFinger as NewFinger
-from host.model.enrollee import label_for, settled
+from host.model.people import Person
 from host.prints.engine import BULK_TEMPLATES, Print, accelerate
 from host.prints.enrolment import Sorter, already_enrolled, enrol, listed, the_finger
 from sensor_drivers.sensor import GRANTED, TRY_AGAIN

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from host.database.people import MAX_PEOPLE, Access, Person, lookup, tidy_name
+from host.database.people import MAX_PEOPLE
 from host.database.site import Site
 from host.errors import RidgelatchError
-from host.model.access import BETWEEN_DOORS, FIELDS, amended
-from host.model.names import plain_words
+from host.model.access import BETWEEN_DOORS, FIELDS, Access, amended
+from host.model.names import lookup, plain_words, tidy_name
+from host.model.people import Person
 from host.sheets.columns import (
     IGNORED,
     Columns,

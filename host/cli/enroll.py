@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from host.api.enrollee import NewFinger, UnclearName, settled
 from host.cli.options import access_options, is_interactive, with_site
 from host.cli.output import json_option, note, print_json, printable, say
 from host.cli.people import remind_to_flash
-from host.database.people import MODULE, Access
+from host.database.people import MODULE
 from host.database.site import Site
 from host.errors import RidgelatchError
-from host.model.access import amended, in_words
-from host.model.enrollee import NewFinger, UnclearName, settled
+from host.model.access import Access, amended, in_words
 from host.model.zones import local_time
 
 if TYPE_CHECKING:

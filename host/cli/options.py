@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from host.api.site import Site, open_site
 from host.database.doors import DoorRecord
-from host.database.site import Site, open_site
 from host.errors import RidgelatchError
 
 SITE_VARIABLE = "RIDGELATCH_SITE"

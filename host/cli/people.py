@@ -8,11 +8,12 @@ import click
 
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
-from host.database.people import MODULE, EnrolledFinger, Person
+from host.database.people import MODULE
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.model.access import FIELDS, amended, in_words
 from host.model.dates import ORDERS
+from host.model.people import EnrolledFinger, Person
 from host.model.zones import local_time
 
 MOST_NAMES_SHOWN = 10

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from device.formats.settings import DEFAULTS, MAX_STRIKE_MS
 from host.config.boards import BOARDS, Board, Use, i2c_on, uart_on
-from host.database.people import lookup, tidy_name
 from host.errors import RidgelatchError
 from host.model.access import EVERY_DOOR, NO_DOOR
+from host.model.names import lookup, tidy_name
 from host.sheets.spreadsheet import read_text
 from sensor_drivers.discovery import FAMILIES
 

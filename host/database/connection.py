@@ -12,8 +12,7 @@ WAIT_FOR_OTHER_COMMAND_S = 30
 
 # Step n takes a file from version n to n + 1. Released steps are never edited.
 MIGRATIONS = tuple(
-    "".join(part.read_text(encoding="utf-8") for part in sorted(step.glob("*.sql")))
-    for step in sorted(Path(__file__).with_name("migrations").iterdir())
+    step.read_text(encoding="utf-8") for step in sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 )
 
 

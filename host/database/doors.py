@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from host.database.people import lookup
 from host.database.simulated import discard, running_port
 from host.errors import RidgelatchError
+from host.model.access import unknown_door
+from host.model.names import lookup
 
 KEY_BYTES = 32
 
@@ -164,8 +165,3 @@ class Doors:
 
 def new_key() -> bytes:
     return secrets.token_bytes(KEY_BYTES)
-
-
-def unknown_door(name: str, names: list[str]) -> RidgelatchError:
-    known = f"the doors are {', '.join(names)}" if names else "add it with `ridgelatch install` first"
-    return RidgelatchError(f'There is no door called "{name}": {known}.')

@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from host.database.people import lookup
 from host.errors import RidgelatchError
+from host.model.names import lookup
 
 if TYPE_CHECKING:
     from host.database.site import Site

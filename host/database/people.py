@@ -4,70 +4,20 @@ import json
 import secrets
 import sqlite3
 import time
-import unicodedata
 from collections import defaultdict
 from datetime import date
-from typing import NamedTuple
 
 from host.errors import RidgelatchError
-from host.model.names import nearest, resembling
+from host.model.access import Access
+from host.model.names import lookup, nearest, resembling, tidy_name
+from host.model.people import EnrolledFinger, Person
 
 MAX_PEOPLE = 50_000
-MAX_NAME_BYTES = 64
 # Numbers are random, so a site restored from an old backup never gives a logged number to someone else.
 MAX_NUMBER = 2**30 - 1
 
 # A template's kind: made from images, or from a module's own minutiae for the fast path.
 IMAGE, MODULE = "image", "module"
-
-
-class Access(NamedTuple):
-    doors: tuple[str, ...] | None = None  # None is every door, those added later too
-    hours: str = "always"
-    expires: date | None = None  # the last day of access
-    card: int | None = None  # what a Wiegand output sends
-
-    def opens(self, door: str) -> bool:
-        return self.doors is None or door in self.doors
-
-
-class EnrolledFinger(NamedTuple):
-    id: int
-    label: str
-    duress: bool
-    enrolled_at: int
-    consent: str
-
-
-class Person(NamedTuple):
-    number: int
-    name: str
-    access: Access
-    fingers: list[EnrolledFinger]
-
-    def finger(self, label: str) -> EnrolledFinger | None:
-        return next((finger for finger in self.fingers if lookup(finger.label) == lookup(label)), None)
-
-
-def tidy_name(text: str, what: str = "name") -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).split()).strip("\ufeff\u200b")
-    if not any(letter.isalnum() for letter in name):
-        raise RidgelatchError(f'The {what} "{name[:20]}" has no letter or digit: give one that has.')
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise RidgelatchError(
-            f'The {what} "{name[:MAX_NAME_BYTES]}" holds a control character: type it again.'
-        )
-    if len(name.encode()) > MAX_NAME_BYTES:
-        raise RidgelatchError(f'The {what} "{name[:20]}..." is over {MAX_NAME_BYTES} bytes: shorten it.')
-    return name
-
-
-def lookup(name: str) -> str:
-    """The same for names that differ only in case, spacing, invisible marks or the style of apostrophe."""
-    folded = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
-    return " ".join(
-        "".join(each for each in folded if unicodedata.category(each) not in ("Cf", "Cs")).split()
-    )
 
 
 class People:

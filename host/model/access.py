@@ -2,20 +2,31 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 from device.formats.roster import MAX_WINDOWS
-from host.database.doors import unknown_door
-from host.database.people import Access, lookup
-from host.errors import RidgelatchError
+from host.errors import BadInput, NotFound
 from host.model.dates import parse_expiry
 from host.model.hours import format_hours, parse_hours
+from host.model.names import lookup
 
 FIELDS = ("doors", "hours", "expires", "card")
 EVERY_DOOR = ("all", "any", "*")
 NO_DOOR = ("none", "no")
 BETWEEN_DOORS = re.compile(r"[,;|/\n]")
 MAX_CARD = 2**32 - 1
+
+
+class Access(NamedTuple):
+    doors: tuple[str, ...] | None = None  # None is every door, those added later too
+    hours: str = "always"
+    expires: date | None = None  # the last day of access
+    card: int | None = None  # what a Wiegand output sends
+
+    def opens(self, door: str) -> bool:
+        return self.doors is None or door in self.doors
 
 
 def amended(
@@ -43,6 +54,11 @@ def in_words(access: Access) -> dict[str, str]:
     }
 
 
+def unknown_door(name: str, names: list[str]) -> NotFound:
+    known = f"the doors are {', '.join(names)}" if names else "add it with `ridgelatch install` first"
+    return NotFound(f'There is no door called "{name}": {known}.')
+
+
 def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
     if lookup(text) in EVERY_DOOR:
         return None
@@ -61,7 +77,7 @@ def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
 def _hours(text: str) -> str:
     hours = parse_hours(text)
     if hours and len(hours) > MAX_WINDOWS:
-        raise RidgelatchError(
+        raise BadInput(
             f"Those hours make {len(hours)} periods a week, and a door holds {MAX_WINDOWS}: join some."
         )
     return format_hours(hours)
@@ -72,5 +88,5 @@ def _card(text: str) -> int | None:
         return None
     digits = re.fullmatch(r"(\d{1,10})(\.0+)?", text.strip())
     if not digits or not 0 < int(digits[1]) <= MAX_CARD or digits[2] == ".000":
-        raise RidgelatchError(f'The card "{text[:20]}" must be plain digits, from 1 to {MAX_CARD}.')
+        raise BadInput(f'The card "{text[:20]}" must be plain digits, from 1 to {MAX_CARD}.')
     return int(digits[1])

@@ -1,4 +1,4 @@
-"""Which names could be other ways of writing the same person's."""
+"""Names: how one is stored and found, and which could be other ways of writing the same person's."""
 
 import heapq
 import re
@@ -6,12 +6,34 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from host.errors import BadInput
+
+MAX_NAME_BYTES = 64
 MOST_SUGGESTIONS = 5
 # Letters that Unicode does not split into a base and an accent.
 PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "'": "", "\u2019": ""}
 )
 WORD = re.compile(r"[^\W_]+")
+
+
+def tidy_name(text: str, what: str = "name") -> str:
+    name = " ".join(unicodedata.normalize("NFC", text).split()).strip("\ufeff\u200b")
+    if not any(letter.isalnum() for letter in name):
+        raise BadInput(f'The {what} "{name[:20]}" has no letter or digit: give one that has.')
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise BadInput(f'The {what} "{name[:MAX_NAME_BYTES]}" holds a control character: type it again.')
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise BadInput(f'The {what} "{name[:20]}..." is over {MAX_NAME_BYTES} bytes: shorten it.')
+    return name
+
+
+def lookup(name: str) -> str:
+    """The same for names that differ only in case, spacing, invisible marks or the style of apostrophe."""
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
+    return " ".join(
+        "".join(each for each in folded if unicodedata.category(each) not in ("Cf", "Cs")).split()
+    )
 
 
 def plain_words(name: str) -> list[str]:

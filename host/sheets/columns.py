@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from host.database.people import lookup
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.model.access import FIELDS
+from host.model.names import lookup
 from host.sheets.spreadsheet import Sheet
 
 IGNORED = "ignored"

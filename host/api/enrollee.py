@@ -3,9 +3,10 @@
 from itertools import count
 from typing import NamedTuple
 
-from host.database.people import People, Person, tidy_name
+from host.database.people import People
 from host.errors import RidgelatchError
-from host.model.names import nearest, resembling
+from host.model.names import nearest, resembling, tidy_name
+from host.model.people import Person
 
 
 class NewFinger(NamedTuple):

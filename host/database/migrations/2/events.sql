@@ -1,2 +1,0 @@
-ALTER TABLE events ADD unread INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX events_unread ON events (sort_time) WHERE unread;

@@ -1,3 +1,0 @@
-ALTER TABLE doors ADD file TEXT;
-ALTER TABLE doors ADD installed_at REAL NOT NULL DEFAULT 0;
-CREATE TABLE backups (mark TEXT PRIMARY KEY);
