@@ -12,11 +12,11 @@ from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
 from host.errors import RidgelatchError
 from host.fleet.reach import reach
 from host.lab.evaluation.folders import find_set
-from host.lab.simulation.door import SimulatedDoor, lockstep_door, simulated_door
+from host.lab.simulation.doorway import SimulatedDoor, lockstep_door, simulated_door
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.lockstep.board import UART_ROOM_BYTES
 from host.lab.simulation.sensors.platen import Image
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
 from host.link.client import DoorClient
 from host.prints.images import read_image

@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from host.database import backup, connection, kept, simulated
+from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
 from host.errors import RidgelatchError
+from host.link import simulated
 from host.private import write_private
 
 Passphrase = Callable[[], str]  # asked for only once the files are known to be in order

@@ -226,7 +226,7 @@ def simulate_sensor(
     require_terminals("`simulate sensor`")
 
     from host.lab.simulation.fingers import impression
-    from host.lab.simulation.sensors.sensor import SimulatedSensor
+    from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
     from host.lab.simulation.sensors.terminal import serve
     from host.prints.images import read_image
 

@@ -17,12 +17,12 @@ from host.config.door_file import example, parse_config, read_config
 from host.database.site import exists, open_site
 from host.errors import RidgelatchError
 from host.lab.simulation.board import SimulatedBoard
-from host.lab.simulation.door import SimulatedDoor, simulated_door
+from host.lab.simulation.doorway import SimulatedDoor, simulated_door
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.posix import require_terminals
 from host.lab.simulation.sensors.models import MODELS
 from host.lab.simulation.sensors.platen import Image
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.prints.images import read_image
 
 USUAL_NAME = "simulated"

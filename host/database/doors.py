@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from host.database.simulated import discard, running_port
 from host.errors import RidgelatchError
+from host.link.simulated import discard, running_port
 from host.model.access import unknown_door
 from host.model.names import lookup
 

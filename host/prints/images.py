@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from host.errors import RidgelatchError
 from host.prints import ef01_files, iso, uploads, wsq_images
-from host.prints.files import contents_of
+from host.prints.opening import contents_of
 from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi, to_working_scale
 from host.prints.text import spelled_bytes
 from sensor_drivers.sensor import MIN_SIDE_PX

@@ -10,7 +10,7 @@ from device.formats import template
 from host.errors import RidgelatchError
 from host.prints import ef01_files, engine, images, iso, uploads, xyt
 from host.prints.engine import Minutia, Print
-from host.prints.files import contents_of
+from host.prints.opening import contents_of
 from host.prints.resolution import MAX_SIDE_PX, USUAL_DPI, WORKING_DPI
 
 SUFFIXES = (*images.SUFFIXES, ".iso", ".ist", ".fmr", ".dat", ".xyt", ".rlt")

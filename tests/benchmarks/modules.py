@@ -5,8 +5,8 @@ from statistics import median
 
 from device.formats.template import USABLE
 from device.recognition.matching.calibration import threshold
-from host.lab.simulation.sensors.ef01 import EXTRACTION_S
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.ef01_module import EXTRACTION_S
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
 from host.prints import engine
 from host.sensors.desk import Desk

@@ -18,7 +18,7 @@ from host.lab.simulation import spoilers
 from host.lab.simulation.sensors import ef01_characters
 from host.lab.simulation.sensors.faults import Fault
 from host.lab.simulation.sensors.models import MODELS
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.prints.images import read_image
 from host.sensors.desk import Desk

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from host.lab.simulation.sensors.module import Reply
-from host.lab.simulation.sensors.sensor import Burst, SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import Burst, SimulatedSensor
 from host.lab.simulation.sensors.virtual import virtual_time
 from host.sensors.scan import ImageSink, new_points
 from sensor_drivers import ef01, gt521, id809

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from host.lab.simulation.sensors.models import MODELS
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.sensors.scan import ImageSink, new_points
 from sensor_drivers.errors import SensorError
 from sensor_drivers.sensor import DENIED, GRANTED, OFF

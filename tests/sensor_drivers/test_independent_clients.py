@@ -13,7 +13,7 @@ from PIL import Image
 from pyfingerprint.pyfingerprint import PyFingerprint
 
 from host.lab.simulation.sensors.platen import window
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.sensors.scan import ImageSink
 from tests.support.sensors.rig import as_sent, finger

@@ -3,7 +3,7 @@
 import json
 from zlib import crc32
 
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
 from tests.support.sensors.rig import finger

@@ -5,7 +5,7 @@ import pytest
 
 from host.lab.simulation.lockstep.board import LockstepBoard
 from host.lab.simulation.sensors.faults import Fault
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from sensor_drivers import id809
 from sensor_drivers.line import WORK_MS
 from tests.support.pico import parts

@@ -8,7 +8,7 @@ from unittest import mock
 
 from host.lab.simulation.board import SimulatedBoard
 from host.lab.simulation.fingers import impression
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.client import DoorClient
 from host.link.flashing import flash

@@ -16,10 +16,10 @@ from host.database import backup
 from host.database.people import IMAGE
 from host.database.site import open_site
 from host.errors import RidgelatchError
-from host.lab.simulation.door import Answer, simulated_door
+from host.lab.simulation.doorway import Answer, simulated_door
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors import ef01_characters
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.channel import Link
 from host.link.client import DoorClient, Event, LogBatch

@@ -14,7 +14,7 @@ from host.database.people import IMAGE, MODULE
 from host.database.site import open_site
 from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import impression
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.prints import engine
 from host.prints.images import read_image

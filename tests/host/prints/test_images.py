@@ -13,7 +13,7 @@ from PIL import ExifTags, Image
 
 from host.errors import RidgelatchError
 from host.lab.simulation.fingers import impression
-from host.prints import files, wsq_images
+from host.prints import opening, wsq_images
 from host.prints.images import decode_image, read_image
 from tests.support.data import DATA, needs_data
 
@@ -164,7 +164,7 @@ def test_missing_and_oversized_files_are_refused(tmp_path, monkeypatch):
     with pytest.raises(RidgelatchError, match="No such file"):
         read_image(tmp_path / "scan")
     (tmp_path / "scan").write_bytes(saved(GREY))
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 1000)
     with pytest.raises(RidgelatchError, match="is over"):
         read_image(tmp_path / "scan")
 

@@ -11,7 +11,7 @@ from host.config.network import check_network
 from host.database.people import IMAGE
 from host.database.site import create_site, open_site
 from host.lab.simulation.board import SimulatedBoard
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from tests.support.network.broker import wait_until
 from tests.support.rig import template

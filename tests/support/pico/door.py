@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from device.formats.messages import LINE_MARK
 from host.firmware import contents
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.link.client import DoorClient
 from tests.support.bench import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
 from tests.support.pico.filesystem import PICO_BLOCKS as BLOCKS

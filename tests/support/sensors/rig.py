@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from host.lab.simulation.fingers import impression
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualPort
 from host.sensors.scan import ImageSink
 from sensor_drivers.discovery import discover

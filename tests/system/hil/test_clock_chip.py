@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from host.lab.simulation.board import RUNTIMES, SimulatedBoard
-from host.lab.simulation.ds3231 import ADDRESS, SimulatedDs3231
+from host.lab.simulation.clock_chip import ADDRESS, SimulatedDs3231
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
 from tests.support.bench import KEY, PATIENCE_S, WIRING, eventually

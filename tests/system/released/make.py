@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from host.simulation.board import SimulatedBoard
-from host.simulation.door import SimulatedDoor
+from host.simulation.doorway import SimulatedDoor
 from host.simulation.fingers import impression
-from host.simulation.sensors.sensor import SimulatedSensor
+from host.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.simulation.sensors.terminal import serve
 from host.site.door_config import example, read_config
 from host.site.site import open_site

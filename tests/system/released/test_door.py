@@ -16,9 +16,9 @@ from host.api import install
 from host.firmware import contents, source
 from host.firmware.compile import compile_module, compiled
 from host.lab.simulation.board import SimulatedBoard
-from host.lab.simulation.door import Answer, SimulatedDoor
+from host.lab.simulation.doorway import Answer, SimulatedDoor
 from host.lab.simulation.sensors import ef01_characters
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport

@@ -9,11 +9,11 @@ from typing import Any
 from unittest import mock
 
 from device.formats.settings import DEFAULTS
-from host.lab.simulation.ds3231 import SimulatedDs3231
+from host.lab.simulation.clock_chip import SimulatedDs3231
 from host.lab.simulation.lockstep.firmware import Firmware
 from host.lab.simulation.lockstep.flash import Flash
 from host.lab.simulation.lockstep.machine import Pipe, machine, select
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualClock, VirtualPort
 from host.link import cipher
 

@@ -6,7 +6,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from host.lab.simulation.ds3231 import SimulatedDs3231
+from host.lab.simulation.clock_chip import SimulatedDs3231
 
 IN, OUT, OPEN_DRAIN, PULL_UP = 0, 1, 2, 1
 POLLIN, POLLOUT = 1, 4

@@ -1,8 +1,8 @@
 """The products that can be simulated."""
 
-from host.lab.simulation.sensors.ef01 import GROW, HILINK, Ef01
-from host.lab.simulation.sensors.gt521 import Gt521
-from host.lab.simulation.sensors.id809 import Id809
+from host.lab.simulation.sensors.ef01_module import GROW, HILINK, Ef01
+from host.lab.simulation.sensors.gt521_module import Gt521
+from host.lab.simulation.sensors.id809_module import Id809
 from host.lab.simulation.sensors.module import Model
 
 START_BYTE = b"\x55"

@@ -6,13 +6,13 @@ from enum import Enum
 from typing import Any, Generic, TypeVar
 
 from host.config.door_file import DoorConfig
-from host.database import simulated
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.lab.simulation.board import SimulatedBoard
 from host.lab.simulation.lockstep.board import LockstepBoard
 from host.lab.simulation.sensors.platen import Image
-from host.lab.simulation.sensors.sensor import SimulatedSensor
+from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
+from host.link import simulated
 
 ANSWER_TIMEOUT_S = 30
 RED_LIGHT_S = 2  # one that stays on longer is a lockout

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from host.lab.simulation.sensors.ef01 import Ef01
+from host.lab.simulation.sensors.ef01_module import Ef01
 from host.lab.simulation.sensors.faults import Fault
 from host.lab.simulation.sensors.models import MODELS
 from host.lab.simulation.sensors.module import Model, Reply

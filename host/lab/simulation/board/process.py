@@ -19,7 +19,7 @@ from device.formats.settings import DEFAULTS, SETTINGS_FILE
 from host.errors import RidgelatchError
 from host.lab.simulation.board import launch
 from host.lab.simulation.board.runtime import wires
-from host.lab.simulation.ds3231 import SimulatedDs3231
+from host.lab.simulation.clock_chip import SimulatedDs3231
 
 RUNTIMES = ("cpython", "micropython")
 START_TIMEOUT_S = 60
