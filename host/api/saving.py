@@ -1,7 +1,6 @@
 """Save a site to a backup, and bring it back, without losing what the other side alone holds."""
 
 import secrets
-import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
-from host.errors import RidgelatchError
+from host.errors import RidgelatchError, Unavailable
 from host.link import simulated
 from host.private import write_private
 
@@ -33,7 +32,7 @@ def save(site: Site, file: Path, passphrase: Passphrase) -> None:
     backup.check_passphrase(secret)
     if old is not None and (objection := _objection(site, old, secret)):
         raise RidgelatchError(f"{file} {objection}: choose another name, or delete it first.")
-    with suppress(sqlite3.OperationalError), site.record():  # a full disk must not prevent a backup
+    with suppress(Unavailable), site.record():  # a full disk must not prevent a backup
         site.database.execute("INSERT INTO backups VALUES (?)", [secrets.token_hex(8)])
     write_private(file, backup.seal(site.contents(), secret))
 
@@ -93,7 +92,7 @@ def _is_same_site(one: Site, other: Site) -> bool:
 
 def _succeed(site: Site, old_contents: bytes) -> Restored:
     """Take over the doors of the roster that `site` replaces, if that can be read and is the same site's."""
-    with suppress(sqlite3.DatabaseError, RidgelatchError), draft(old_contents) as old, site.record():
+    with suppress(RidgelatchError), draft(old_contents) as old, site.record():
         doors, people = old.doors.all(), old.people.all()
         left = tuple(person.name for person in people if not site.people.find(person.name))
         if not _is_same_site(site, old):

@@ -1,14 +1,18 @@
-"""The roster's SQLite file: its schema, its transactions and its erasure."""
+"""The site's SQLite file: its schema, its transactions and its erasure."""
 
 import sqlite3
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, Conflict, Unavailable
 
 APPLICATION_ID = int.from_bytes(b"RdgL")
 WAIT_FOR_OTHER_COMMAND_S = 30
+TRY_AGAIN = "Try again when the other command has finished."
+CHECK_DISK = "The roster is intact; check the disk's free space and permissions."
 
 # Step n takes a file from version n to n + 1. Released steps are never edited.
 MIGRATIONS = tuple(
@@ -16,106 +20,145 @@ MIGRATIONS = tuple(
 )
 
 
+class _Lease:
+    """Only one thread's storage refers to this, so its connection closes with that thread or the database."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def __del__(self) -> None:
+        self.connection.close()
+
+
+class Database:
+    """Each thread has its own connection, and so its own transactions. With no path, it is in memory."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path and path.resolve()
+        self._inode = path and path.stat().st_ino
+        self._threads: threading.local | None = threading.local()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if (own := self._threads) is None:
+            raise Conflict("The site is closed: use it inside `with open_site(...)`.")
+        if not hasattr(own, "lease"):
+            own.lease = _Lease(_open(self._path))
+        connection: sqlite3.Connection = own.lease.connection
+        if self._path and not connection.in_transaction and self._path.stat().st_ino != self._inode:
+            raise Conflict(f"{self._path} was replaced by a restore: start again.")
+        return connection
+
+    def close(self) -> None:
+        self._threads = None
+
+    def execute(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
+        with _explained(self._path):
+            return self.connection.execute(statement, values)
+
+    def executemany(self, statement: str, rows: Iterable[Any]) -> sqlite3.Cursor:
+        with _explained(self._path):
+            return self.connection.executemany(statement, rows)
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.execute(query, values)]
+
+    @contextmanager
+    def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
+        """All or nothing, and one writer at a time. An inner one fails alone, or is saved by the outer."""
+        with _explained(self._path):
+            connection = self.connection
+            if not connection.in_transaction:
+                connection.execute(f"BEGIN {mode}")
+                with connection:
+                    yield
+                return
+            connection.execute("SAVEPOINT part")
+            try:
+                yield
+            except BaseException:
+                if connection.in_transaction:  # on a full disk, SQLite has undone it all
+                    connection.execute("ROLLBACK TO part")
+                    connection.execute("RELEASE part")
+                raise
+            connection.execute("RELEASE part")
+
+    def scrub(self) -> None:
+        """Rewrite the file if a row was erased: `secure_delete` misses copies left when a page was split."""
+        for revision in self.column("SELECT revision FROM settings WHERE unscrubbed"):
+            self.execute("VACUUM")
+            # Somebody else may have erased more since then.
+            self.execute("UPDATE settings SET unscrubbed = 0 WHERE revision = ?", [revision])
+
+    def migrate(self) -> None:
+        """Foreign keys are off meanwhile, or rebuilding a table would empty others."""
+        if self.column("PRAGMA user_version") == [len(MIGRATIONS)]:
+            return
+        self.execute("PRAGMA foreign_keys = OFF")
+        with self.transaction():
+            (version,) = self.column("PRAGMA user_version")
+            if version > len(MIGRATIONS):
+                raise Unavailable(f"The roster is in format {version}: upgrade Ridgelatch to read it.")
+            for statement in "".join(MIGRATIONS[version:]).split(";"):
+                self.execute(statement)
+            if tables := self.column("PRAGMA foreign_key_check"):
+                raise Conflict(
+                    f"The roster was not upgraded, because some of its {tables[0]} would belong to nothing."
+                    " It is unchanged: use the earlier Ridgelatch, and report this."
+                )
+            self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        self.execute("PRAGMA foreign_keys = ON")
+
+
 @contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
-    """An existing roster, brought up to the current schema. SQLite's errors leave as one line."""
-    try:
-        with _open(path) as database:
-            if _pragma(database, "application_id") != APPLICATION_ID:
-                raise RidgelatchError(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
-            database.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
-            migrate(database)
-            with suppress(sqlite3.OperationalError):
-                scrub(database)  # what a killed command left undone, if the disk now allows
-            yield database
-    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-        raise
-    except sqlite3.DatabaseError as error:
-        raise RidgelatchError(f"Cannot use {path}: {error}. {_remedy(error)}") from error
-
-
-def empty() -> bytes:
-    """The contents of a new roster file."""
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        migrate(database)
-        return database.serialize()
-
-
-@contextmanager
-def transaction(database: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
-    """All or nothing, and one writer at a time. An inner transaction joins the outer one."""
-    if database.in_transaction:
-        yield
-        return
-    database.execute(f"BEGIN {mode}")
-    with database:
-        yield
+def connect(path: Path) -> Iterator[Database]:
+    """An existing file, brought up to the current schema."""
+    with _explained(path), closing(Database(path)) as database:
+        if database.column("PRAGMA application_id") != [APPLICATION_ID]:
+            raise BadInput(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
+        database.migrate()
+        with suppress(Unavailable):
+            database.scrub()  # what a killed command left undone, if the disk now allows
+        yield database
 
 
 @contextmanager
 def held_still(path: Path) -> Iterator[bytes]:
-    """Keeps other commands out while a roster is replaced, and yields it. A broken one has no users."""
+    """Keeps other commands out while a file is replaced, and yields it. A broken one has no users."""
     with ExitStack() as stack:
         try:
-            database = stack.enter_context(_open(path))
-            database.execute("BEGIN EXCLUSIVE")
-            contents = database.serialize() if path.stat().st_size else b""
+            connection = stack.enter_context(closing(_open(path)))
+            connection.execute("BEGIN EXCLUSIVE")
+            contents = connection.serialize() if path.stat().st_size else b""
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise RidgelatchError(f"Cannot replace {path}: {error}. {_remedy(error)}") from error
+                raise Unavailable(f"Cannot replace {path}: {error}. {TRY_AGAIN}") from error
             contents = path.read_bytes() if path.exists() else b""
         # SQLite would replay the old file's journal into the new one.
         Path(f"{path}-journal").unlink(missing_ok=True)
         yield contents
 
 
-def scrub(database: sqlite3.Connection) -> None:
-    """Rewrite the file if a row was erased: `secure_delete` misses copies left when a page was split."""
-    if database.execute("SELECT unscrubbed FROM settings").fetchone()[0]:
-        database.executescript("VACUUM; UPDATE settings SET unscrubbed = 0")
-
-
-def migrate(database: sqlite3.Connection) -> None:
-    """Foreign keys are on afterwards. Meanwhile they are off, or rebuilding a table would empty others."""
-    if _pragma(database, "user_version") != len(MIGRATIONS):
-        database.execute("PRAGMA foreign_keys = OFF")
-        _take_steps(database)
-    database.execute("PRAGMA foreign_keys = ON")
-
-
-def _take_steps(database: sqlite3.Connection) -> None:
-    with transaction(database):
-        version = _pragma(database, "user_version")
-        if version > len(MIGRATIONS):
-            raise RidgelatchError(f"The roster is in format {version}: upgrade Ridgelatch to read it.")
-        for statement in "".join(MIGRATIONS[version:]).split(";"):
-            database.execute(statement)
-        if orphan := database.execute("PRAGMA foreign_key_check").fetchone():
-            raise RidgelatchError(
-                f"The roster was not upgraded, because some of its {orphan[0]} would belong to nothing."
-                " It is unchanged: use the earlier Ridgelatch, and report this."
-            )
-        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-def _open(path: Path) -> closing[sqlite3.Connection]:
-    uri = f"{path.resolve().as_uri()}?mode=rw"
-    return closing(
-        sqlite3.connect(
-            uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
-        )
+def _open(path: Path | None) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?mode=rw" if path else ":memory:"
+    connection = sqlite3.connect(
+        uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
     )
+    connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA foreign_keys=ON")
+    return connection
 
 
-def _pragma(database: sqlite3.Connection, name: str) -> int:
-    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
-
-
-def _remedy(error: sqlite3.DatabaseError) -> str:
-    match error.sqlite_errorcode & 0xFF:
-        case sqlite3.SQLITE_BUSY:
-            return "Try again when the other command has finished."
-        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return "Bring back a backup with `ridgelatch restore --force`."
-    return "The roster is intact; check the disk's free space and permissions."
+@contextmanager
+def _explained(path: Path | None) -> Iterator[None]:
+    """SQLite's errors leave as one line, unless they are a bug's."""
+    try:
+        yield
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
+        cause, code = f"Cannot use {path or 'the roster'}: {error}.", getattr(error, "sqlite_errorcode", 0)
+        if (code & 0xFF) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise BadInput(f"{cause} Bring back a backup with `ridgelatch restore --force`.") from error
+        if (code & 0xFF) == sqlite3.SQLITE_BUSY or code == sqlite3.SQLITE_READONLY_DBMOVED:
+            raise Unavailable(f"{cause} {TRY_AGAIN}") from error
+        raise Unavailable(f"{cause} {CHECK_DISK}") from error

@@ -2,9 +2,9 @@
 
 import json
 import secrets
-import sqlite3
 from typing import NamedTuple
 
+from host.database.connection import Database
 from host.database.doors import DoorRecord
 from host.link.client import Status
 from host.link.holdings import Held, Limits
@@ -58,7 +58,7 @@ class Lineage(NamedTuple):
 class DoorRecords:
     """Call whatever writes inside `Site.record()`. A new board, having a new key, starts afresh."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
     def get(self, door: DoorRecord) -> Lineage:

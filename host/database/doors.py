@@ -2,12 +2,12 @@
 
 import json
 import secrets
-import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from host.database.connection import Database
 from host.errors import RidgelatchError
 from host.link.simulated import discard, running_port
 from host.model.access import unknown_door
@@ -37,7 +37,7 @@ class DoorRecord(NamedTuple):
 class Doors:
     """Call whatever writes inside `Site.change()` or `Site.record()`."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, database: Database) -> None:
         self.folder = folder
         self.database = database
 

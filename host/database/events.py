@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import sqlite3
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from device.formats.events import ALARMS, NAMES
+from host.database.connection import Database
 
 if TYPE_CHECKING:
     from host.link.client import LogBatch
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 
 class Events:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
     def add(self, door: str, batch: LogBatch) -> int:

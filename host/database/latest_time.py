@@ -1,12 +1,12 @@
 """The latest time that a site knows to have passed, to judge the clock by when a door has lost its own."""
 
-import sqlite3
+from host.database.connection import Database
 
 
 class SiteClock:
     """Call whatever writes inside `Site.record()`."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
     @property

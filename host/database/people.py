@@ -2,11 +2,11 @@
 
 import json
 import secrets
-import sqlite3
 import time
 from collections import defaultdict
 from datetime import date
 
+from host.database.connection import Database
 from host.errors import RidgelatchError
 from host.model.access import Access
 from host.model.names import lookup, nearest, resembling, tidy_name
@@ -23,7 +23,7 @@ IMAGE, MODULE = "image", "module"
 class People:
     """Call whatever writes inside `Site.change()`."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
 
     def all(self) -> list[Person]:

@@ -1,18 +1,17 @@
 """A site: one folder, holding the roster of people and doors that one owner looks after."""
 
-import sqlite3
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from host.database import connection
+from host.database.connection import Database
 from host.database.doors import Doors
 from host.database.events import Events
 from host.database.kept import erasing_alike
 from host.database.people import People
-from host.errors import RidgelatchError
+from host.errors import NotFound, Unavailable
 from host.private import clear_drafts, write_private
 
 ROSTER_FILE = "roster.sqlite3"
@@ -26,13 +25,14 @@ class Settings(NamedTuple):
 
 
 class Site:
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+    """Any number of threads may share one."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
         self.folder = folder
         self.database = database
         self.people = People(database)
         self.doors = Doors(folder, database)
         self.events = Events(database)
-        self._turn = threading.RLock()
 
     @property
     def settings(self) -> Settings:
@@ -41,7 +41,7 @@ class Site:
     @property
     def identity(self) -> str:
         """Random, and shared only with this site's backups."""
-        return str(self.database.execute("SELECT site_id FROM settings").fetchone()[0])
+        return str(self.database.column("SELECT site_id FROM settings")[0])
 
     def configure(self, settings: Settings) -> None:
         self.database.execute("UPDATE settings SET zone = ?, one_in = ?, revision = ?", settings)
@@ -56,26 +56,25 @@ class Site:
                 "UPDATE settings SET revision = revision + 1, unscrubbed = unscrubbed OR ?", [erasing]
             )
         try:
-            connection.scrub(self.database)
-        except sqlite3.OperationalError as error:
-            raise RidgelatchError(
-                f"The change is saved, but traces may remain in the roster file ({error}):"
-                " free some disk space, and the next command clears them."
+            if not self.database.connection.in_transaction:
+                self.database.scrub()
+        except Unavailable as error:
+            raise Unavailable(
+                f"The change is saved, but traces may remain in the roster file ({error.__cause__}):"
+                " the next command clears them, if the disk has room and no other is running."
             ) from error
 
-    @contextmanager
-    def record(self) -> Iterator[None]:
-        """A transaction that notes what a door said. Threads take turns."""
-        with self._turn, connection.transaction(self.database):
-            yield
+    def record(self) -> AbstractContextManager[None]:
+        """A transaction that alters nothing for the doors, such as a note of what one said."""
+        return self.database.transaction()
 
     def snapshot(self) -> AbstractContextManager[None]:
         """Reads that see no other command's change half-way."""
-        return connection.transaction(self.database, "DEFERRED")
+        return self.database.transaction("DEFERRED")
 
     def contents(self) -> bytes:
         with self.snapshot():
-            return self.database.serialize()
+            return self.database.connection.serialize()
 
 
 def exists(folder: Path) -> bool:
@@ -85,13 +84,13 @@ def exists(folder: Path) -> bool:
 @contextmanager
 def open_site(folder: Path) -> Iterator[Site]:
     if not exists(folder):
-        raise RidgelatchError(f"There is no roster in {folder}: run `ridgelatch init`, or give --site.")
+        raise NotFound(f"There is no roster in {folder}: run `ridgelatch init`, or give --site.")
     with connection.connect(folder / ROSTER_FILE) as database:
         yield Site(folder, database)
 
 
 def create_site(folder: Path, zone: str, one_in: int) -> None:
-    with draft(connection.empty()) as site:
+    with draft() as site:
         site.configure(Settings(zone, one_in, revision=1))
         make_folder(folder)
         with connection.held_still(folder / ROSTER_FILE):
@@ -99,12 +98,15 @@ def create_site(folder: Path, zone: str, one_in: int) -> None:
 
 
 @contextmanager
-def draft(contents: bytes) -> Iterator[Site]:
-    """A roster in memory, in the current format."""
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        database.deserialize(contents)
-        database.execute("PRAGMA secure_delete = ON")
-        connection.migrate(database)
+def draft(contents: bytes | None = None) -> Iterator[Site]:
+    """A site in memory, in the current format, for one thread. With no contents, it is a new one."""
+    with closing(Database()) as database:
+        if contents is None:
+            database.execute(f"PRAGMA application_id = {connection.APPLICATION_ID}")
+        else:
+            database.connection.deserialize(contents)
+            database.execute("PRAGMA secure_delete = ON")
+        database.migrate()
         yield Site(Path(), database)
 
 
