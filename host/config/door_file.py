@@ -14,7 +14,7 @@ from host.config.boards import BOARDS, Board, Use, i2c_on, uart_on
 from host.errors import RidgelatchError
 from host.model.access import EVERY_DOOR, NO_DOOR
 from host.model.names import lookup, tidy_name
-from host.sheets.spreadsheet import read_text
+from host.text_files import read_text
 from sensor_drivers.discovery import FAMILIES
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from host.errors import RidgelatchError
+from host.text_files import read_text
 
-MAX_FILE_BYTES = 10_000_000
 MAX_ROWS, MAX_COLUMNS = 60_000, 500
 MAX_TITLE_ROWS, MAX_TITLE_LENGTH = 20, 50_000
 DELIMITERS = ",;\t|"
@@ -70,19 +70,6 @@ def _find_headings(top: str, is_heading: Callable[[str], bool]) -> tuple[int, st
     ]
     _, number, _, delimiter = max(candidates, key=lambda each: each[:3], default=(0, 0, 0, ","))
     return -number, delimiter
-
-
-def read_text(path: Path, encoding: str, remedy: str) -> str:
-    with path.open("rb") as file:
-        content = file.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise RidgelatchError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes: is it the right file?")
-    try:
-        return content.decode(encoding)
-    except LookupError:
-        raise RidgelatchError(f'There is no encoding called "{encoding}": try cp1252 or utf-16.') from None
-    except UnicodeError:
-        raise RidgelatchError(f"{path} is not {encoding.removesuffix('-sig')} text: {remedy}.") from None
 
 
 def inert(cell: str) -> str:
