@@ -5,8 +5,7 @@ from itertools import groupby, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from host.api import enrolling
-from host.api.fleet import flash_doors
+from host.api import doors, enrolling
 from host.config.door_file import example, parse_config
 from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
 from host.errors import RidgelatchError
@@ -81,7 +80,7 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
             lockstep_door(site, config) if runtime == "cpython" else simulated_door(site, config, runtime)
         )
         with simulation as door:
-            (report,) = flash_doors(site, site.doors.all(), door.board.port)
+            (report,) = doors.flash(site, port=door.board.port)
             if not report.status:
                 raise RidgelatchError(f"The simulated door was not flashed: {report.problem}")
             threshold = report.status.threshold

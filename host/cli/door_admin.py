@@ -1,18 +1,13 @@
 """door new, door check, door retire and door claim."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
+from host.api import doors
+from host.api.site import Site
 from host.cli.options import port_option, with_site
 from host.cli.output import json_option, note, print_json, print_table, progress, say
-from host.config.boards import BOARDS
-from host.config.door_file import door_name, example, read_config
-from host.database.site import Site
-from host.private import write_private
-
-SECRETS = ("wifi_password", "password", "authority")
 
 
 @click.group()
@@ -22,12 +17,10 @@ def door() -> None:
 
 @door.command()
 @click.argument("name")
-@click.option("--board", type=click.Choice(list(BOARDS)), default="pico", show_default=True)
+@click.option("--board", type=click.Choice(list(doors.BOARDS)), default="pico", show_default=True)
 def new(name: str, board: str) -> None:
     """Write NAME.toml, a commented configuration to edit and install."""
-    path = Path(f"{door_name(name)}.toml")
-    write_private(path, example(name, board).encode(), replace=False)
-    say(f"Wrote {path}.")
+    say(f"Wrote {doors.write_example(name, board, Path())}.")
     note("Edit it to match your wiring, then give it to `ridgelatch install` or `ridgelatch simulate door`.")
 
 
@@ -36,13 +29,7 @@ def new(name: str, board: str) -> None:
 @json_option
 def check(file: Path, as_json: bool) -> None:
     """Check a door's FILE without a board, and show the settings that it gives."""
-    config = read_config(file)
-    settings: dict[str, Any] = {"board": config.board.title} | config.settings
-    for title in ("network", "wiegand"):
-        table = settings.pop(title) or {}
-        settings |= {
-            f"{title}_{key}": "(set)" if key in SECRETS and value else value for key, value in table.items()
-        }
+    settings = doors.check_file(file)
     if as_json:
         print_json(settings)
     else:
@@ -56,10 +43,8 @@ def check(file: Path, as_json: bool) -> None:
 @with_site
 def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
     """Collect a door's log, erase its templates and passwords, take it off the broker, and forget its key."""
-    from host.api import retiring
-
     with progress(f"Retiring {name}"):
-        retired = retiring.retire(site, name, port, lost)
+        retired = doors.retire(site, name, port, lost)
     say(f"Retired door {retired.name}." + ("" if lost else " It admits nobody now."))
     for line in retired.left_undone:
         say(line)
@@ -74,7 +59,5 @@ def claim(site: Site, name: str) -> None:
     Do it only if that door is gone for good, or commands meant for it will open this one. If it belongs to
     another site on the same broker, set topic_prefix in this door's file and install it again.
     """
-    from host.fleet import topics
-
-    claiming = site.doors.get(name)
-    say(f"{topics.claim(claiming)} is now door {claiming.name}'s. The door connects within a minute.")
+    claimed = doors.claim(site, name)
+    say(f"{claimed.topic} is now door {claimed.name}'s. The door connects within a minute.")

@@ -1,31 +1,48 @@
 """flash and status."""
 
 import sys
-import time
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import replace
 
 import click
 
-from host.api.fleet import ask_doors, flash_doors, recall_doors
+from host.api import doors
+from host.api.doors import YEARS, ClockDoubt, Names, Standing, Trouble
+from host.api.site import Site
 from host.cli.main import EXIT_ERROR
-from host.cli.options import chosen_doors, is_interactive, port_option, with_site
+from host.cli.options import is_interactive, port_option, with_site
 from host.cli.output import counted, json_option, note, print_json, progress, say
 from host.cli.people import some_of
-from host.database.site import Site
-from host.fleet.standing import Names, Report
-from host.link.clock import LAST_YEAR, ClockDoubt
-from host.link.offsets import FIRST_YEAR
 from host.model.zones import local_time
-from host.sensors.advice import ADVICE
-
-CLOCK_TOLERANCE_S = 120
-PARITY_BITS = 2
 
 # For each field of `Names`.
 STILL_ADMITS = ("{}", "a removed finger of {}", "{} beyond their hours or last day")
 WOULD_GAIN = ("{} would get in", "another finger of {} would get in", "the limits of {} may widen")
 WOULD_LOSE = ("{} would lose entry", "{} would lose a finger", "the limits of {} may narrow")
+
+CLOCKLESS = (Trouble.NO_CLOCK, Trouble.CLOCK_CHIP)
+REFUSED = "so after a power cut it refuses {people} until flashed"
+WARNINGS = {
+    Trouble.FAST_PATH_OFF: "The fast path is off: nobody was enrolled at such a module,"
+    " or both kinds of template do not fit.",
+    Trouble.NO_CARD: "The panel hears nothing of {people}: give a --card that fits, with `access`.",
+    Trouble.OVERFULL: "{amount:,} fingers will not fit: give fewer people this door.",
+    Trouble.NO_CLOCK: f"It has no clock, {REFUSED}: add [clock] or a time_server to its door file,"
+    " and install it again.",
+    Trouble.CLOCK_CHIP: f"Its clock chip does not keep the time, {REFUSED}: check the chip's wires"
+    " and battery.",
+    Trouble.FOREIGN: "Another copy of this site wrote its roster: `ridgelatch flash` says what would change.",
+    Trouble.SENSOR: "Sensor fault: {detail}",
+    Trouble.TIME_UNKNOWN: "It does not know the time, so people with hours or an expiry date are refused:"
+    " flash it.",
+    Trouble.DRIFT: "Its clock is {amount:,} minutes from this computer's: check both, and flash it.",
+    Trouble.DAMAGED: "Its stored roster is damaged: flash it.",
+    Trouble.ERASING: "It is still erasing old templates from its flash: leave it powered.",
+    Trouble.LOCKED_OUT: "Locked out for another {amount} s.",
+    Trouble.TAMPERED: "Its enclosure is open.",
+    Trouble.OPEN: "The door is open.",
+    Trouble.NETWORK: "Network: {detail}",
+}
 
 
 @click.command()
@@ -43,22 +60,21 @@ def flash(
     Exits 2 if a door stays behind or its clock is not set; the others are still updated.
     """
     zone = site.settings.zone
-    doors = chosen_doors(site, names, port, needed=True)
-    counts: dict[str, tuple[int, int]] = {}
+    totals: dict[str, int] = {}
     with progress("Flashing") as advance:
 
         def on_message(door: str, done: int, total: int) -> None:
-            counts[door] = done, total
-            advance(total=sum(total for _, total in list(counts.values())))
+            totals[door] = total
+            advance(total=sum(list(totals.values())))
 
-        reports = flash_doors(site, doors, port, force, on_message, set_clock)
+        reports = doors.flash(site, names, port, force, set_clock, on_message)
     if is_interactive():
         reports = [_ask_about_clock(site, report, port) for report in reports]
     if as_json:
         print_json([_as_json(report, zone, list(_failures(report, zone))) for report in reports])
     else:
         for report in filter(lambda report: report.flashed, reports):
-            say(f"{report.door.name}: {_changes(report)}")
+            say(f"{report.door}: {_changes(report)}")
             for line in _warnings(report):
                 say(f"  {line}")
     failures = [line for report in reports for line in _failures(report, zone)]
@@ -80,9 +96,8 @@ def status(site: Site, names: tuple[str, ...], port: str | None, offline: bool, 
     A door that cannot be reached is judged by what it last said. Exits 2 while a door admits a person or
     a finger that was removed, or admits someone beyond their hours or last day.
     """
-    doors = chosen_doors(site, names, port)
     with progress("Asking the doors"):
-        reports = recall_doors(site, doors) if offline else ask_doors(site, doors, port)
+        reports = doors.status(site, names, port, offline)
     reports.sort(key=lambda each: (not each.surplus.people, not each.admits_too_much, not each.is_behind))
     if as_json:
         print_json([_as_json(report, site.settings.zone) for report in reports])
@@ -92,19 +107,19 @@ def status(site: Site, names: tuple[str, ...], port: str | None, offline: bool, 
         sys.exit(EXIT_ERROR)
 
 
-def _ask_about_clock(site: Site, report: Report, port: str | None) -> Report:
+def _ask_about_clock(site: Site, report: Standing, port: str | None) -> Standing:
     doubt = report.clock_doubt
     if not doubt or doubt.is_impossible:
         return report
-    note(f"{report.door.name}: {_clocks(doubt, site.settings.zone)}.")
+    note(f"{report.door}: {_clocks(doubt, site.settings.zone)}.")
     if not click.confirm("Is this computer right?", err=True):
         return report
-    (again,) = flash_doors(site, [report.door], port, clock_confirmed=True)
-    return again._replace(flashed=report.flashed)
+    (again,) = doors.flash(site, [report.door], port, set_clock=True)
+    return replace(again, flashed=report.flashed)
 
 
-def _failures(report: Report, zone: str) -> Iterator[str]:
-    name = report.door.name
+def _failures(report: Standing, zone: str) -> Iterator[str]:
+    name = report.door
     if report.is_foreign:
         gains = _phrases(WOULD_GAIN, report.lacking) or ["nobody would get back in"]
         yield (
@@ -127,7 +142,7 @@ def _failures(report: Report, zone: str) -> Iterator[str]:
 def _clocks(doubt: ClockDoubt, zone: str) -> str:
     computer = f"this computer says {_moment(doubt.computer_time, zone)}"
     if doubt.is_impossible:
-        return f"{computer}, and a door keeps only the years {FIRST_YEAR} to {LAST_YEAR}"
+        return f"{computer}, and a door keeps only the years {YEARS[0]} to {YEARS[-1]}"
     if doubt.door_time is None:
         return (
             f"{computer}, but the last time that this site knows of is {_moment(doubt.lived_through, zone)}"
@@ -143,12 +158,11 @@ def _phrases(forms: Sequence[str], names: Names) -> list[str]:
     return [form.format(some_of(some)) for form, some in zip(forms, names, strict=True) if some]
 
 
-def _show(reports: Sequence[Report], zone: str) -> None:
+def _show(reports: Sequence[Standing], zone: str) -> None:
     if not reports:
         say("There are no doors yet: add one with `ridgelatch install`.")
     for report in reports:
-        door = report.door
-        say(f"{door.name}: {'BEHIND' if report.is_behind else 'up to date'}{_holding(report)}")
+        say(f"{report.door}: {'BEHIND' if report.is_behind else 'up to date'}{_holding(report)}")
         for phrase in _phrases(STILL_ADMITS, report.surplus):
             say(f"  STILL ADMITS {phrase}")
         if report.is_unsure:
@@ -156,79 +170,40 @@ def _show(reports: Sequence[Report], zone: str) -> None:
         if report.lacking.people:
             say(f"  Does not yet admit {some_of(report.lacking.people)}")
         if not report.status:
-            seen = _moment(door.seen_at, zone) if door.seen_at else "never"
-            say(
-                f"  Last heard from: {seen}"
-                + (f". Not reached now: {report.problem}" if report.problem else "")
-            )
+            seen = _moment(report.seen_at, zone) if report.seen_at else "never"
+            why = f". Not reached now: {report.problem}" if report.problem else ""
+            say(f"  Last heard from: {seen}{why}")
         for line in _warnings(report):
             say(f"  {line}")
     if any(report.is_behind for report in reports):
         note("Run `ridgelatch flash` to bring the doors up to date.")
 
 
-def _holding(report: Report) -> str:
+def _holding(report: Standing) -> str:
     status = report.status
     return (
         f", {counted(status.fingers, 'template')} of the {status.capacity} it has room for" if status else ""
     )
 
 
-def _changes(report: Report) -> str:
+def _changes(report: Standing) -> str:
     flashed = report.flashed
     if not flashed or not flashed.steps:
         return f"{'unchanged' if report.is_behind else 'already up to date'}{_holding(report)}"
     return f"{flashed.sent} sent, {flashed.updated} changed, {flashed.removed} removed{_holding(report)}"
 
 
-def _warnings(report: Report) -> Iterator[str]:
-    door, status, wanted = report.door, report.status, report.wanted
-    if door.settings.get("fast_path") and wanted.fingers and not wanted.fast_path:
-        yield (
-            "The fast path is off: nobody was enrolled at such a module,"
-            " or both kinds of template do not fit."
-        )
-    if wiegand := door.settings["wiegand"]:
-        cards = range(1, 2 ** (wiegand["bits"] - PARITY_BITS))
-        if unsent := sorted({finger.name for finger in wanted.fingers if finger.card not in cards}):
-            yield f"The panel hears nothing of {some_of(unsent)}: give a --card that fits, with `access`."
-    if door.capacity is not None and len(wanted.fingers) > door.capacity:
-        yield f"{len(wanted.fingers):,} fingers will not fit: give fewer people this door."
-    if report.without_clock:
-        cause, remedy = (
-            ("Its clock chip does not keep the time", "check the chip's wires and battery")
-            if status and status.clock_fault
-            else ("It has no clock", "add [clock] or a time_server to its door file, and install it again")
-        )
-        people = some_of(report.without_clock)
-        yield f"{cause}, so after a power cut it refuses {people} until flashed: {remedy}."
-    if not status:
-        return
-    if report.is_foreign and report.is_behind:
-        yield "Another copy of this site wrote its roster: `ridgelatch flash` says what would change."
-    if not status.sensor_ok:
-        yield "Sensor fault: " + ADVICE.get(status.sensor_health, "try `ridgelatch sensor doctor` on it.")
-    if status.time is None and not report.clock_doubt:
-        yield "It does not know the time, so people with hours or an expiry date are refused: flash it."
-    elif status.time and not report.clock_doubt and abs(status.time - time.time()) > CLOCK_TOLERANCE_S:
-        minutes = abs(status.time - time.time()) / 60
-        yield f"Its clock is {minutes:,.0f} minutes from this computer's: check both, and flash it."
-    for applies, line in (
-        (status.damaged, "Its stored roster is damaged: flash it."),
-        (status.erasing, "It is still erasing old templates from its flash: leave it powered."),
-        (status.lockout_s, f"Locked out for another {status.lockout_s} s."),
-        (status.tampered, "Its enclosure is open."),
-        (status.door_open, "The door is open."),
-        (status.network_trouble, f"Network: {status.network_trouble}"),
-    ):
-        if applies:
-            yield line
+def _warnings(report: Standing) -> list[str]:
+    return [
+        WARNINGS[kind].format(people=some_of(people), amount=amount, detail=detail)
+        for kind, people, amount, detail in report.concerns
+    ]
 
 
-def _as_json(report: Report, zone: str, failures: Sequence[str] = ()) -> dict[str, Any]:
-    door, status, flashed = report.door, report.status, report.flashed
-    result = {
-        "door": door.name,
+def _as_json(report: Standing, zone: str, failures: Sequence[str] = ()) -> dict[str, object]:
+    status, flashed = report.status, report.flashed
+    result: dict[str, object] = {
+        "door": report.door,
         "reached": bool(status),
         "problem": ". ".join(failures) if report.status and failures else report.problem,
         "behind": report.is_behind,
@@ -240,9 +215,9 @@ def _as_json(report: Report, zone: str, failures: Sequence[str] = ()) -> dict[st
         "not_yet_admits": report.lacking.people,
         "not_yet_admits_finger_of": report.lacking.fingers,
         "not_yet_admits_to_limits": report.lacking.limits,
-        "without_clock": report.without_clock,
-        "last_heard": local_time(door.seen_at, zone).isoformat() if door.seen_at else None,
-        "warnings": list(_warnings(report)),
+        "without_clock": [name for each in report.concerns if each.kind in CLOCKLESS for name in each.people],
+        "last_heard": local_time(report.seen_at, zone).isoformat() if report.seen_at else None,
+        "warnings": _warnings(report),
     }
     if status:
         shown = "fingers capacity threshold sensor_ok erasing lockout_s unlocked door_open tampered".split()

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from host.api import install as installing
+from host.api.site import Site
 from host.cli.options import with_site
 from host.cli.output import note, progress, say
-from host.config.door_file import read_config
-from host.database.site import Site
 
 
 @click.command()
@@ -22,18 +22,10 @@ def install(site: Site, file: Path, port: str | None, replace: bool) -> None:
     is interrupted, or fails in its first seconds, leaves the old firmware working.
     `ridgelatch door new NAME` writes a FILE to start from.
     """
-    from host.api.install import install as install_door
-    from host.fleet.topics import follow_install
-
-    config = read_config(file)
-    with progress(f"Installing {config.name}") as advance:
-        door, known, is_upgrade = install_door(site, config, port, replace, advance)
-    say(
-        f"{'Upgraded' if is_upgrade else 'Installed'} door {door.name} on the"
-        f" {config.board.title} at {door.port}."
-    )
-    if known and (left_undone := follow_install(known, door)):
-        note(left_undone)
-    if known and known.people and not known.simulated and not is_upgrade:
-        note("Its old board keeps the templates it had: if you still have it, erase its flash.")
+    with progress(f"Installing {file.stem}") as advance:
+        done = installing.install(site, file, port, replace, lambda _, total: advance(total=total))
+    verb = "Upgraded" if done.is_upgrade else "Installed"
+    say(f"{verb} door {done.name} on the {done.board} at {done.port}.")
+    for line in done.left_undone:
+        note(line)
     note("Next: `ridgelatch flash`, which also sets its clock.")

@@ -1,4 +1,4 @@
-"""Doors, their keys, and what each was last known to hold."""
+"""Doors, their keys, and what was last known of their rosters and of the time."""
 
 import json
 import secrets
@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from host.database.connection import Database
-from host.errors import RidgelatchError
+from host.errors import Conflict
 from host.link.simulated import discard, running_port
 from host.model.access import unknown_door
 from host.model.names import lookup
 
 KEY_BYTES = 32
+JSON_COLUMNS = {"settings", "people"}
 
 
 class DoorRecord(NamedTuple):
@@ -60,9 +61,7 @@ class Doors:
         """The door that a configuration file names. People's access and MQTT topics hang on its spelling."""
         door = self.find(name)
         if door and door.name != name:
-            raise RidgelatchError(
-                f'Door "{name}" is spelled "{door.name}" in the roster: write it so in the file.'
-            )
+            raise Conflict(f'Door "{name}" is spelled "{door.name}" in the roster: write it so in the file.')
         return door
 
     def register(
@@ -71,70 +70,42 @@ class Doors:
         """A new board, with a new key. One that it replaces can no longer be reached."""
         name = settings["name"]
         discard(self.folder, name)
-        self.database.execute(
-            "REPLACE INTO doors (name, key, settings, port, simulated) VALUES (?, ?, ?, ?, ?)",
-            (name, key or new_key(), json.dumps(settings), port, simulated),
-        )
+        self._insert(name, key or new_key(), settings, port, simulated)
         return self.get(name)
 
     def installed(
         self, door: DoorRecord, settings: dict[str, Any], port: str | None, file: str | None = None
     ) -> None:
-        self._update(
-            door,
-            installed=True,
-            settings=json.dumps(settings),
-            port=port,
-            file=file,
-            installed_at=time.time(),
-        )
+        self._update(door, installed=True, settings=settings, port=port, file=file, installed_at=time.time())
 
     def take_over(self, door: DoorRecord) -> bool:
         """Learn of a door from another copy of this site. True if that copy knew of a later installation."""
         ours = self.find(door.name)
-        is_same_board = ours is not None and ours.key == door.key
-        if ours and is_same_board:
-            self._update(ours, people=json.dumps(sorted(ours.people | door.people)))
-        if ours and (ours.installed_at > door.installed_at or ours.installed > door.installed):
-            return False
-        if (
-            ours
-            and is_same_board
-            and (ours.settings, ours.installed_at) == (door.settings, door.installed_at)
-        ):
-            return False
-        if not is_same_board:
-            self.database.execute("DELETE FROM doors WHERE name = ?", [ours.name if ours else door.name])
-            self.database.execute(
-                "INSERT INTO doors (name, key, settings, simulated, capacity, seen_at, people)"
-                " VALUES (?, ?, '{}', ?, ?, ?, ?)",
-                (
-                    door.name,
-                    door.key,
-                    door.simulated,
-                    door.capacity,
-                    door.seen_at,
-                    json.dumps([*door.people]),
-                ),
-            )
-        self._update(
-            door,
-            settings=json.dumps(door.settings),
-            port=None if door.simulated else door.port,
-            installed=door.installed,
-            file=door.file,
-            installed_at=door.installed_at,
-        )
+        if ours:
+            if ours.key == door.key:
+                self._update(ours, people=ours.people | door.people)
+            if ours.installed_at > door.installed_at or ours.installed > door.installed:
+                return False
+            if (ours.key, ours.settings, ours.installed_at) == (door.key, door.settings, door.installed_at):
+                return False
+        if not ours or ours.key != door.key:
+            self.database.execute("DELETE FROM doors WHERE name = ?", [(ours or door).name])
+            self._insert(door.name, door.key, door.settings, None, door.simulated)
+            self._update(door, capacity=door.capacity, seen_at=door.seen_at, people=door.people)
+        self._update(door, settings=door.settings, port=None if door.simulated else door.port, file=door.file)
+        self._update(door, installed=door.installed, installed_at=door.installed_at)
         return True
 
     def seen(self, door: DoorRecord, digest: bytes | None, people: Iterable[int], capacity: int) -> None:
-        self._update(
-            door,
-            seen_at=int(time.time()),
-            digest=digest,
-            people=json.dumps(sorted(people)),
-            capacity=capacity,
-        )
+        self._update(door, seen_at=int(time.time()), digest=digest, people=set(people), capacity=capacity)
+
+    def ledger(self, door: DoorRecord) -> str | None:
+        """As `host.fleet.ledger` wrote it. A new board, having a new key, starts afresh."""
+        row = self.database.execute("SELECT ledger FROM doors WHERE key = ?", [door.key]).fetchone()
+        return row[0] if row else None
+
+    def set_ledger(self, door: DoorRecord, ledger: str) -> None:
+        self._update(door, ledger=ledger)
 
     def log_collected(self, door: DoorRecord, log_id: str, log_next: int) -> None:
         self._update(door, log_id=log_id, log_next=log_next)
@@ -152,6 +123,31 @@ class Doors:
         self.database.execute("DELETE FROM doors WHERE name = ?", [door.name])
         discard(self.folder, door.name)
 
+    def lived_through(self) -> int:
+        """The latest time known to have passed, to judge the clock by when a door has lost its own; or 0."""
+        row = self.database.execute(
+            "SELECT max(lived_through, coalesce(max(moment), 0)) FROM site_clock LEFT JOIN ("
+            " SELECT max(enrolled_at) AS moment FROM fingers UNION SELECT max(removed_at) FROM people"
+            " UNION SELECT max(sort_time) FROM events) ON moment > disowned_until"
+        ).fetchone()
+        return int(row[0])
+
+    def witness(self, moment: int) -> None:
+        self.database.execute("UPDATE site_clock SET lived_through = max(lived_through, ?)", [moment])
+
+    def vouch_for(self, now: int) -> None:
+        """Whatever bears a later date was dated by a wrong clock."""
+        self.database.execute(
+            "UPDATE site_clock SET disowned_until = max(disowned_until, ?), lived_through = ?",
+            (self.lived_through(), now),
+        )
+
+    def _insert(self, name: str, key: bytes, settings: object, port: str | None, simulated: bool) -> None:
+        self.database.execute(
+            "REPLACE INTO doors (name, key, settings, port, simulated) VALUES (?, ?, ?, ?, ?)",
+            (name, key, json.dumps(settings), port, simulated),
+        )
+
     def _door(self, row: dict[str, Any]) -> DoorRecord:
         row["settings"], row["people"] = json.loads(row["settings"]), frozenset(json.loads(row["people"]))
         if row["simulated"]:
@@ -159,6 +155,7 @@ class Doors:
         return DoorRecord(**row)
 
     def _update(self, door: DoorRecord, **values: object) -> None:
+        values |= {name: json.dumps(values[name], default=sorted) for name in JSON_COLUMNS & values.keys()}
         columns = ", ".join(f"{column} = ?" for column in values)
         self.database.execute(f"UPDATE doors SET {columns} WHERE key = ?", [*values.values(), door.key])
 

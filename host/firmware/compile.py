@@ -12,11 +12,8 @@ from pathlib import Path
 import mpy_cross
 from platformdirs import user_cache_path
 
-from host.errors import RidgelatchError
+from host.errors import Unavailable
 from host.firmware import interning, joining, source
-
-# mpy-cross's names for the processors of the Pico and Pico W, and the Pico 2.
-ARCHITECTURES = ("armv6m", "armv7emsp")
 
 # Level 3 drops assertions and the line numbers of tracebacks, which would cost heap.
 OPTIMISATION = "-O3"
@@ -49,6 +46,6 @@ def compile_module(name: str, text: str, architecture: str) -> bytes:
             _, complaint = compiler.communicate()
             if compiler.returncode:
                 reason = " ".join(complaint.decode(errors="replace").split())
-                raise RidgelatchError(f"mpy-cross cannot compile {name} for {architecture}: {reason}")
+                raise Unavailable(f"mpy-cross cannot compile {name} for {architecture}: {reason}")
             Path(scratch, "out.mpy").replace(cached)
     return cached.read_bytes()

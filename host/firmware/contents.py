@@ -11,25 +11,13 @@ from typing import Any
 from device.formats.settings import SETTINGS_FILE
 from host.firmware import source
 from host.firmware.compile import compiled
-from host.firmware.launcher import BUNDLE, NUMBER_DIGITS, SLOT
+from host.firmware.launcher import BUNDLE, NUMBER_DIGITS
 
 LAUNCHER = "main.py"
 FOLDERS = ("app_a", "app_b")
 
 
-def files(settings: Mapping[str, Any], architecture: str = "armv6m") -> dict[str, bytes]:
-    """Everything on a newly installed board, by path."""
-    inside = {
-        f"{FOLDERS[0]}/{name}": content for name, content in application(settings, architecture).items()
-    }
-    return inside | {LAUNCHER: launcher(), SLOT: FOLDERS[0].encode()}
-
-
-def application(settings: Mapping[str, Any], architecture: str) -> dict[str, bytes]:
-    return with_settings(firmware(settings, architecture), settings)
-
-
-def firmware(settings: Mapping[str, Any], architecture: str) -> bytes:
+def firmware(settings: dict[str, Any], architecture: str) -> bytes:
     """Slow the first time, because it compiles."""
     modules = compiled(architecture)
     if not settings.get("network"):
@@ -37,7 +25,7 @@ def firmware(settings: Mapping[str, Any], architecture: str) -> bytes:
     return bundle(modules)
 
 
-def with_settings(firmware: bytes, settings: Mapping[str, Any]) -> dict[str, bytes]:
+def application(firmware: bytes, settings: Mapping[str, object]) -> dict[str, bytes]:
     return {BUNDLE: firmware, SETTINGS_FILE: json.dumps(settings, ensure_ascii=False).encode()}
 
 

@@ -9,10 +9,12 @@ from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
 
 from device.formats.settings import WATCHDOG_MS
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 
 EARLY_TRIES_S = (2, 3)
 ANSWER_TIMEOUT_S = 10
+ECHO_TIMEOUT_S = 0.5
+PROMPT = b">>> "
 
 # A running door's watchdog cannot be stopped. It also brings the lock back if this command is killed.
 FEED = f"import machine; feed = machine.WDT(timeout={WATCHDOG_MS}).feed; feed()\n"
@@ -26,7 +28,7 @@ def prompt(port: str) -> Iterator[Run]:
     try:
         transport = SerialTransport(port, timeout=ANSWER_TIMEOUT_S)
     except (TransportError, ValueError):
-        raise RidgelatchError(
+        raise Unreachable(
             f"Cannot open {port}: check the cable, that nothing else has it open,"
             " and your permission to use it."
         ) from None
@@ -45,8 +47,17 @@ def prompt(port: str) -> Iterator[Run]:
         try:
             yield run
         finally:
-            with suppress(RidgelatchError), _explained(""):
+            with suppress(Unreachable), _explained(""):
                 transport.exec_raw_no_follow("import machine, time; time.sleep_ms(100); machine.reset()")
+
+
+def is_idle(port: str) -> bool:
+    """Whether the board runs no program. One that does is not disturbed: a door skips an empty line."""
+    with suppress(TransportError, OSError, ValueError), closing(SerialTransport(port).serial) as cable:
+        cable.timeout = cable.write_timeout = ECHO_TIMEOUT_S
+        cable.write(b"\r\n")
+        return PROMPT in cable.read_until(PROMPT)
+    return False
 
 
 def _interrupt(transport: SerialTransport) -> None:
@@ -68,6 +79,6 @@ def _explained(silence: str) -> Iterator[None]:
             yield
     except TransportExecError as error:
         reason = error.error_output.strip().splitlines()[-1]
-        raise RidgelatchError(f"The board refused ({reason}): repeat the command.") from None
+        raise Unreachable(f"The board refused ({reason}): repeat the command.") from None
     except (TransportError, OSError, struct.error):
-        raise RidgelatchError(silence) from None
+        raise Unreachable(silence) from None

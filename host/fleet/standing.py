@@ -1,18 +1,20 @@
-"""How a door stands against the roster: whom it admits that it should not, and the reverse."""
+"""How a door stands against the site: whom it admits that it should not, and the reverse."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from host.database.door_records import Lineage
 from host.database.doors import DoorRecord
-from host.fleet.visit import Outcome
-from host.fleet.wanted import Rosters
+from host.database.site import Site
+from host.errors import RidgelatchError
+from host.fleet.concerns import Concern, concerns
+from host.fleet.ledger import Ledger
+from host.fleet.timekeeping import LARGEST_JUMP_S
+from host.fleet.visit import Findings
+from host.fleet.wanted import Wanted
 from host.link.client import Status
-from host.link.clock import LARGEST_JUMP_S, ClockDoubt
-from host.link.flashing import Flashed
 from host.link.holdings import Held, excess, holdings
-from host.link.roster import EntryRule, Roster
 
 
 class Names(NamedTuple):
@@ -23,24 +25,17 @@ class Names(NamedTuple):
     limits: list[str]
 
 
-class Report(NamedTuple):
+@dataclass(kw_only=True)
+class Standing(Findings):
     """If the door was not reached, this goes by what it last said."""
 
-    door: DoorRecord
-    wanted: Roster
-    surplus: Names  # what the door allows and the roster does not
-    lacking: Names  # what the roster allows and the door does not
+    door: str
+    seen_at: int | None
+    is_behind: bool
+    surplus: Names  # what the door allows and the site does not
+    lacking: Names  # what the site allows and the door does not
     is_unsure: bool  # the site cannot tell whether there is a surplus
-    without_clock: list[str]  # who would be refused after a power cut
-    problem: str | None = None  # why it was not reached, or not wholly flashed
-    status: Status | None = None
-    is_foreign: bool = False
-    flashed: Flashed | None = None
-    clock_doubt: ClockDoubt | None = None
-
-    @property
-    def is_behind(self) -> bool:
-        return self.door.digest != self.wanted.digest
+    concerns: list[Concern]
 
     @property
     def admits_too_much(self) -> bool:
@@ -48,38 +43,40 @@ class Report(NamedTuple):
 
 
 def judge(
-    door: DoorRecord, record: Lineage, rosters: Rosters, names: dict[int, str], outcome: Outcome | None
-) -> Report:
+    site: Site, answers: Mapping[str, Findings | RidgelatchError], current: Callable[[], Wanted]
+) -> list[Standing]:
+    """Each door that has an answer, and is still in the site."""
+
     def named(numbers: Iterable[int]) -> list[str]:
         return sorted(names.get(number, f"person {number}") for number in numbers)
 
-    wanted, status = rosters.of(door, door.capacity), outcome.status if outcome else None
-    allowed = rosters.allowed(door)
-    held = _presumed(record.held or frozenset(), door.people, allowed)
-    surplus = excess(held, allowed)
-    surplus.limits.update(_outstaying(held, status) - surplus.people - surplus.fingers)
-    lacking = excess(holdings(rosters.images(door), wanted.zone), held)
-    vaguely_known = record.held is None and bool(door.people) and door.digest != wanted.digest
-    changed_since_restore = door.restored_revision not in (None, rosters.settings.revision)
-    is_unsure = not status and (vaguely_known or (changed_since_restore and door.digest is None))
-    limited = {finger.person for finger in wanted.fingers if finger.rule != EntryRule()}
-    report = Report(
-        door,
-        wanted,
-        Names(*map(named, surplus)),
-        Names(*map(named, lacking)),
-        is_unsure,
-        [] if _has_clock(door, status) else named(limited),
-    )
-    if not outcome:
-        return report
-    return report._replace(
-        problem=outcome.obstacle,
-        status=status,
-        is_foreign=outcome.is_foreign,
-        flashed=outcome.flashed,
-        clock_doubt=outcome.clock_doubt,
-    )
+    def standing(door: DoorRecord, ledger: Ledger, found: Findings) -> Standing:
+        roster, allowed = wanted.of(door, door.capacity), wanted.allowed(door)
+        held = _presumed(ledger.held or frozenset(), door.people, allowed)
+        surplus = excess(held, allowed)
+        surplus.limits.update(_outstaying(held, found.status) - surplus.people - surplus.fingers)
+        is_behind = door.digest != roster.digest
+        vaguely_known = ledger.held is None and bool(door.people) and is_behind
+        changed_since_restore = door.restored_revision not in (None, wanted.settings.revision)
+        return Standing(
+            **vars(found),
+            door=door.name,
+            seen_at=door.seen_at,
+            is_behind=is_behind,
+            surplus=Names(*map(named, surplus)),
+            lacking=Names(*map(named, excess(holdings(wanted.images(door), roster.zone), held))),
+            is_unsure=not found.status and (vaguely_known or (changed_since_restore and door.digest is None)),
+            concerns=list(concerns(door, roster, found)),
+        )
+
+    with site.snapshot():
+        wanted, names = current(), site.people.names()
+        known = {door.name: (door, Ledger.loads(site.doors.ledger(door))) for door in site.doors.all()}
+    return [
+        standing(*known[name], answer if isinstance(answer, Findings) else Findings(problem=str(answer)))
+        for name, answer in answers.items()
+        if name in known
+    ]
 
 
 def _presumed(held: frozenset[Held], people: frozenset[int], allowed: frozenset[Held]) -> frozenset[Held]:
@@ -97,10 +94,3 @@ def _outstaying(held: frozenset[Held], status: Status | None) -> set[int]:
     if not status or status.time is None or now - status.time <= LARGEST_JUMP_S:
         return set()
     return {each.person for each in held if each.limits and status.time < (each.limits.expires or 0) <= now}
-
-
-def _has_clock(door: DoorRecord, status: Status | None) -> bool:
-    if status and status.clock_fault:
-        return False
-    network = door.settings.get("network") or {}
-    return door.settings.get("clock_sda_pin") is not None or bool(network.get("time_server"))

@@ -1,8 +1,9 @@
 """What each door should hold, according to the site."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import cache, lru_cache
 
 from device.formats.template import is_sound
 from host.database.doors import DoorRecord
@@ -16,7 +17,7 @@ from host.model.hours import parse_hours
 from host.model.zones import start_of
 
 
-class Rosters:
+class Wanted:
     """The site at one moment, in a form that other threads may use."""
 
     def __init__(self, site: Site) -> None:
@@ -72,3 +73,10 @@ class Rosters:
     def _rule(self, access: Access) -> EntryRule:
         ends = start_of(access.expires + timedelta(days=1), self.settings.zone) if access.expires else None
         return EntryRule(self._hours(access.hours) or (), ends)
+
+
+def following(site: Site) -> Callable[[], Wanted]:
+    """Gives the site as it is now, and reads the people again only after a change."""
+    at_revision = lru_cache(1)(lambda revision: Wanted(site))
+    at_revision(site.settings.revision)  # or each door's thread would
+    return lambda: at_revision(site.settings.revision)

@@ -1,6 +1,7 @@
 """Brings a door up to date, sending only what it lacks."""
 
 import struct
+import time
 from binascii import crc32
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -20,7 +21,6 @@ from device.formats.template import is_sound
 from host.errors import RidgelatchError
 from host.link.channel import Refused
 from host.link.client import DoorClient, HeldSlot, Status
-from host.link.clock import keep_time
 from host.link.roster import Roster, RosterEntry
 
 ATTEMPTS = 3
@@ -58,9 +58,10 @@ class _Plan:
 
 
 def flash(door: DoorClient, roster: Roster, progress: Progress = lambda done, total: None) -> Flashed:
-    """Replaces whatever the door holds, whoever wrote it, and corrects its clock if that is no large jump."""
+    """Replaces whatever the door holds, whoever wrote it, and sets its clock if that is unset."""
     status = door.status()
-    keep_time(door, status.time)
+    if status.time is None:
+        door.set_clock(round(time.time()))
     return Flashed() if status.digest == roster.digest else send(door, status, roster, progress)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from host.api.fleet import ask_doors
+from host.api import doors
 from tests.support.network.broker import Broker, wait_until
 from tests.support.network.sites import command, enrol, new_site, running_door
 
@@ -42,8 +42,8 @@ def _time_removal(site, fingers):
     command(site, "remove", "Leaver")
     command(site, "flash")
     elapsed = time.perf_counter() - started
-    reports = ask_doors(site, site.doors.all())
-    assert all(each.status.fingers == fingers - 1 and not each.still_admits for each in reports)
+    reports = doors.status(site)
+    assert all(each.status.fingers == fingers - 1 and not each.admits_too_much for each in reports)
     return elapsed
 
 
@@ -54,4 +54,4 @@ def _wait_until_all_hold(site, fingers):
         return status and not status.erasing and status.fingers == fingers
 
     for door in site.doors.all():
-        wait_until(lambda door=door: is_ready(ask_doors(site, [door])[0].status), door.name)
+        wait_until(lambda door=door: is_ready(doors.status(site, [door.name])[0].status), door.name)

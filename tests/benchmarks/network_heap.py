@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from host.config.network import check_network
 from host.lab.simulation.fingers import impression
+from host.link.broker import MqttTransport
 from host.link.client import DoorClient
 from host.link.flashing import flash
-from host.link.mqtt import MqttTransport
 from host.link.roster import Roster
 from tests.support.bench import KEY, OWNER, STRIKE, enrolled
 from tests.support.network.broker import Broker, Listener, wait_until

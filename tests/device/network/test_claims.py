@@ -3,10 +3,10 @@
 import pytest
 
 from device.formats import messages
-from host.api import retiring
-from host.fleet import topics
+from host.api import doors
+from host.fleet import retained, retiring
+from host.link.broker import MqttTransport, TopicTaken
 from host.link.client import DoorClient
-from host.link.mqtt import MqttTransport, TopicTaken
 from host.link.transport import SerialTransport
 from tests.support.network.broker import LOOPBACK, PASSWORD, wait_until
 from tests.support.network.sites import command, new_site, powered_board, register, running_door
@@ -110,7 +110,7 @@ def test_retiring_says_what_it_could_not_clear(site, broker):
 def test_firmware_that_cannot_forget_its_passwords_is_not_retired(site, broker, front, monkeypatch):
     monkeypatch.setattr(messages, "RETIRE", 255)  # refused as any request is that the firmware does not know
     with pytest.raises(retiring.FirmwareTooOld, match="ridgelatch install"):
-        retiring.retire(site, "front")
+        doors.retire(site, "front")
     assert site.doors.names() == ["front"] and FRONT + "/state" in broker.retained()
 
 
@@ -151,7 +151,7 @@ def test_a_replacement_takes_the_topic_from_the_old_board(site, broker, listener
     after = register(site, broker, "front", remote_unlock=True)
     with powered_board(after, tmp_path / "new") as new:
         wait_for_trouble(new, "claimed its topic")
-        assert topics.follow_install(before, after) is None
+        assert retained.follow_install(before, after) is None
         wait_until_connected(new)
         assert opened_by_unlock(listener, front, new) == [False, True]
 
@@ -161,7 +161,7 @@ def test_a_door_that_moves_to_another_prefix_leaves_nothing_behind(site, broker,
     after = register(site, broker, "front", topic_prefix="annex")._replace(key=before.key)
     front.__exit__()
     listener.wait_for(FRONT + "/availability", b"offline")
-    assert topics.follow_install(before, after) is None
+    assert retained.follow_install(before, after) is None
     assert broker.retained() == {}
 
 

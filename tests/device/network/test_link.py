@@ -3,9 +3,9 @@
 import pytest
 
 from host.errors import RidgelatchError
+from host.link.broker import MqttTransport
 from host.link.client import DoorClient
 from host.link.flashing import flash
-from host.link.mqtt import MqttTransport
 from host.link.roster import Roster
 from host.prints.engine import Print, compare
 from tests.support.bench import KEY

@@ -6,13 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from host.api import install
-from host.api.install import Survey
 from host.config.boards import BOARDS
 from host.config.door_file import example, parse_config
 from host.database.site import open_site
 from host.errors import RidgelatchError
-from host.firmware import contents, steps
+from host.firmware import contents, repl, steps
+from host.fleet import installer
+from host.fleet.installer import Survey
+from tests.support import installed
 from tests.support.network.certificates import issue
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
@@ -25,7 +26,7 @@ PICO_MPY = 6 | 3 << 8 | 4 << 10  # format 6.3, for ARMv6-M
 @pytest.fixture(autouse=True)
 def door_file(owner, monkeypatch):
     owner("door", "new", "front")
-    monkeypatch.setattr(install, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board
+    monkeypatch.setattr(installer, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board
 
 
 def key(owner):
@@ -56,7 +57,7 @@ def test_a_failed_upgrade_and_a_wrong_board_leave_the_door_working(owner, monkey
     config = parse_config(example("front"), Path())
     with open_site(owner.folder) as site, site.change():
         door = site.doors.register(config.settings, None)
-    before = contents.files(config.settings | {"key": door.key.hex(), "salt": "00" * 8})
+    before = installed.files(config.settings | {"key": door.key.hex(), "salt": "00" * 8})
     owner("door", "new", "back")
     with Pico(before) as pico:
         assert pico.wait_until(lambda: len(pico.feeds) > 10, 10_000)
@@ -81,13 +82,15 @@ class FakeBoard:
     """Answers the survey, and keeps the steps."""
 
     def __init__(self, monkeypatch, **found):
-        self.survey = Survey("Raspberry Pi Pico with RP2040", PICO_MPY, 8192, "", b"", b"")._replace(**found)
+        self.survey = Survey("usb", "Raspberry Pi Pico with RP2040", PICO_MPY, 8192, "", b"", b"")._replace(
+            **found
+        )
         self.steps = []
-        monkeypatch.setattr(install, "prompt", lambda port: self)
-        monkeypatch.setattr(install, "_await_trial", lambda *arguments: None)
+        monkeypatch.setattr(repl, "prompt", lambda port: self)
+        monkeypatch.setattr(installer, "await_trial", lambda *arguments: None)
 
     def __enter__(self):
-        return lambda code: repr(tuple(self.survey)) if code == steps.SURVEY else self.steps.append(code)
+        return lambda code: repr(self.survey[1:]) if code == steps.SURVEY else self.steps.append(code)
 
     def __exit__(self, *exception):
         pass
@@ -128,7 +131,7 @@ def test_an_interrupted_replacement_leaves_the_working_door_in_the_site(owner, m
     with open_site(owner.folder) as site, site.change():
         site.doors.seen(site.doors.get("front"), b"digest", [7], 100)
     if stopped == "on trial":
-        monkeypatch.setattr(install, "_await_trial", unplugged)
+        monkeypatch.setattr(installer, "await_trial", unplugged)
     else:
         board.steps = SimpleNamespace(append=lambda step: "mkdir" in step and unplugged())
     assert "unplugged" in owner.refused("install", "front.toml", "--port", "spare", "--replace")
@@ -145,7 +148,7 @@ def test_replace_does_not_erase_another_door_of_the_site(owner, monkeypatch):
 
 def test_nothing_is_compiled_once_the_watchdog_runs(owner, monkeypatch):
     board, steps_before = FakeBoard(monkeypatch), []
-    for module, name in ((contents, "compiled"), (install, "compile_module")):
+    for module, name in ((contents, "compiled"), (installer, "compile_module")):
 
         def watched(*arguments, real=getattr(module, name)):  # noqa: B008
             steps_before.append(len(board.steps))
@@ -194,10 +197,10 @@ def test_restore_gives_back_a_certificate_from_another_folder(owner, monkeypatch
     ],
 )
 def test_each_board_is_known_by_its_official_name(board, machine, architecture):
-    survey = Survey(machine, 6 | 3 << 8 | architecture << 10, 0, "", b"", b"")
+    survey = Survey("usb", machine, 6 | 3 << 8 | architecture << 10, 0, "", b"", b"")
     for name, model in BOARDS.items():
         if name == board:
-            install._check_model(survey, model, install._mpy_format(model), "usb")
+            survey.check_model(model, installer.mpy_format(model))
         else:
             with pytest.raises(RidgelatchError, match="correct `board`"):
-                install._check_model(survey, model, install._mpy_format(model), "usb")
+                survey.check_model(model, installer.mpy_format(model))

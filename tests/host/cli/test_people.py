@@ -7,7 +7,7 @@ import pytest
 
 from host.config.door_file import example, parse_config
 from host.database.site import open_site
-from host.fleet.wanted import Rosters
+from host.fleet.wanted import Wanted
 
 PLAIN = "name,doors,hours,expires\nZoë Ng,front,Mon-Fri 08:00-18:00,2030-12-31\nBen,,,\n"
 ZOE = {"name": "Zoë Ng", "doors": ["front"], "hours": "Mon-Fri 08:00-18:00", "expires": "2030-12-31"}
@@ -126,7 +126,7 @@ def test_a_mistyped_name_gets_a_suggestion(owner):
 def rosters(owner, fast_path="", capacity=None):
     with open_site(owner.folder) as site:
         doors = [door._replace(settings={"fast_path": fast_path}) for door in site.doors.all()]
-        return {door.name: Rosters(site).of(door, capacity) for door in doors}
+        return {door.name: Wanted(site).of(door, capacity) for door in doors}
 
 
 def test_each_door_gets_its_people_with_their_rules(owner):

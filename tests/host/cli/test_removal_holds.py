@@ -12,7 +12,7 @@ from device.formats.messages import COMMIT_UPDATE, LIST_SLOTS, PUT_TEMPLATE
 from device.formats.roster import RESERVED_BLOCKS
 from host.database import backup, connection
 from host.database.site import open_site
-from host.fleet.wanted import Rosters
+from host.fleet.wanted import Wanted
 from host.link.client import DoorClient
 from host.link.flashing import flash
 from tests.support.owner import Owner
@@ -163,7 +163,7 @@ def as_first_released(owner, rig):
     """Leave the door and the site's file as the first release's `flash` did."""
     with open_site(owner.folder) as site:
         (door,) = site.doors.all()
-        roster = replace(Rosters(site).of(door, None), revision=site.settings.revision)
+        roster = replace(Wanted(site).of(door, None), revision=site.settings.revision)
         flash(rig.client, roster)
         with site.record():
             site.doors.seen(door, roster.digest, {each.person for each in roster.fingers}, 100)

@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 from device.formats.roster import BLOCK_BYTES, FIRMWARE_BLOCKS
+from host.config.boards import BOARDS
 from host.config.door_file import example, parse_config
 from host.firmware import contents, source, steps
-from host.firmware.compile import ARCHITECTURES, compile_module, compiled
+from host.firmware.compile import compile_module, compiled
 from sensor_drivers.discovery import sweep
 from sensor_drivers.reader import POWER_OFF_MS, START_UP_MS
+from tests.support import installed
 from tests.support.pico import filesystem
 from tests.support.power.harness import with_cuts
 
@@ -148,10 +150,10 @@ print(json.dumps(on_flash(image, boot_twice)[1]))
     assert boots == [("new", "new")]
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES[:2])
+@pytest.mark.parametrize("architecture", sorted({board.architecture for board in BOARDS.values()}))
 def test_two_copies_fit_the_flash_that_the_door_leaves_free(architecture):
     settings = parse_config(example("front"), Path()).settings | {"network": {"authority": "x" * 2800}}
-    files = contents.files(settings, architecture)
+    files = installed.files(settings, architecture)
     files |= {name.replace("app_a", "app_b"): content for name, content in files.items()}
     image = filesystem.pack(files)
     used = sum(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from device.formats.settings import DEFAULTS
-from host.api.fleet import ask_doors
+from host.api import doors
 from host.config.network import check_network
 from host.database.people import IMAGE
 from host.database.site import create_site, open_site
@@ -50,7 +50,7 @@ def running_door(site, broker, name, **changes):
     """Powers up the door of that name, new or not, and waits until it is online."""
     door = site.doors.find(name) or register(site, broker, name, **changes)
     with powered_board(door, site.folder.parent / name) as board:
-        wait_until(lambda: ask_doors(site, [door])[0].status, name)
+        wait_until(lambda: doors.status(site, [name])[0].status, name)
         yield board
 
 

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from device.formats.messages import LINE_MARK
-from host.firmware import contents
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.link.client import DoorClient
+from tests.support import installed
 from tests.support.bench import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
 from tests.support.pico.filesystem import PICO_BLOCKS as BLOCKS
 from tests.support.pico.pico import Pico, PicoError
@@ -53,7 +53,7 @@ class PicoDoor(Pico):
 
     def __init__(self, files, model="r307", build=None, **settings):
         self.settings = SETTINGS | settings
-        super().__init__(contents.files(self.settings) | files, build)
+        super().__init__(installed.files(self.settings) | files, build)
         self.sensor = SimulatedSensor(model)
         self.attach(self.sensor)
         self.drive(CONTACT, 0)

@@ -12,9 +12,9 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from host.api import install
 from host.firmware import contents, source
 from host.firmware.compile import compile_module, compiled
+from host.fleet import installer
 from host.lab.simulation.board import SimulatedBoard
 from host.lab.simulation.doorway import Answer, SimulatedDoor
 from host.lab.simulation.sensors import ef01_characters
@@ -131,7 +131,7 @@ def test_todays_commands_work_with_the_released_firmware(owner):
 
 @needs_pico
 def test_the_released_launcher_falls_back_from_a_faulty_driver_and_confirms_a_sound_one(owner, monkeypatch):
-    monkeypatch.setattr(install, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board
+    monkeypatch.setattr(installer, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board
     driver = compile_module("ef01.py", "Driver = None", "armv6m")  # loaded only once a module has answered
     faulty = compiled() | {"sensor_drivers/ef01.mpy": driver}
     with Pico(FLASH) as pico:

@@ -1,25 +1,21 @@
 """What a door leaves on its broker: its claim to a topic, its state, and its entities in Home Assistant."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from device.formats.settings import DEFAULTS
 from device.network.announcements import announcements
 from device.network.claim import LOST, mark_of
-from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, STATE
+from device.network.topics import AVAILABILITY, CLAIM, ONLINE, STATE
 from host.database.doors import DoorRecord
-from host.errors import RidgelatchError
-from host.link.broker import Broker, Refusal
-from host.link.mqtt import TopicTaken, is_anothers
+from host.errors import BadInput, Conflict, RidgelatchError
+from host.link.broker import Broker, Refusal, TopicTaken
 
 
 def claim(door: DoorRecord) -> str:
     """Gives the door its topic, unless another door is online there. Returns the topic."""
     if not (topic := _topic(door)):
-        raise RidgelatchError(f"Door {door.name} has no [network] table, and so no topic.")
-    with _visit(door) as (broker, retained):
-        if is_anothers(retained[CLAIM], door.key) and retained[AVAILABILITY] == ONLINE:
-            raise RidgelatchError(
+        raise BadInput(f"Door {door.name} has no [network] table, and so no topic.")
+    with Broker(door.settings["network"]) as broker:
+        if broker.is_anothers(door.key) and broker.heard.get(AVAILABILITY) == ONLINE:
+            raise Conflict(
                 f"Another door is online on {topic}. If it is another site's, set topic_prefix in this door's"
                 " file and install it again. If it is this door's old board, unplug it and wait 2 minutes."
             )
@@ -34,17 +30,17 @@ def clear(door: DoorRecord, may_return: bool = False) -> str | None:
     """
     if not (topic := _topic(door)):
         return None
-    changes = [(topic + name, b"") for name in (STATE, AVAILABILITY)]
-    if door.settings["network"]["home_assistant"]:
-        changes += [(name, b"") for name, _ in announcements(DEFAULTS | door.settings)]
     # The claim goes first: the door then leaves without a last will, and publishes no more.
-    changes.insert(0, (topic + CLAIM, LOST + mark_of(door.key.hex()) if may_return else b""))
+    mark = LOST + mark_of(door.key.hex()) if may_return else b""
+    changes = {topic + CLAIM: mark, topic + STATE: b"", topic + AVAILABILITY: b""}
+    if door.settings["network"]["home_assistant"]:
+        changes |= {name: b"" for name, _ in announcements(DEFAULTS | door.settings)}
     problems: list[RidgelatchError] = []
     try:
-        with _visit(door) as (broker, retained):
-            if is_anothers(retained[CLAIM], door.key):
+        with Broker(door.settings["network"]) as broker:
+            if broker.is_anothers(door.key):
                 return f"Another door has claimed {topic}, so its topics and entities were left alone."
-            for name, payload in changes:
+            for name, payload in changes.items():
                 try:
                     broker.retain(name, payload)
                 except Refusal as error:
@@ -66,10 +62,10 @@ def follow_install(before: DoorRecord, after: DoorRecord) -> str | None:
         return clear(before, may_return=is_new_board)
     if topic and is_new_board:
         try:
-            with _visit(after) as (broker, retained):
-                if retained[CLAIM] == mark_of(before.key.hex()):
+            with Broker(after.settings["network"]) as broker:
+                if broker.heard.get(CLAIM) == mark_of(before.key.hex()):
                     broker.retain(topic + CLAIM, mark_of(after.key.hex()))
-                elif is_anothers(retained[CLAIM], after.key):
+                elif broker.is_anothers(after.key):
                     return f"Note that {TopicTaken(after.name, topic)}."
         except RidgelatchError as error:
             return (
@@ -81,18 +77,3 @@ def follow_install(before: DoorRecord, after: DoorRecord) -> str | None:
 def _topic(door: DoorRecord) -> str | None:
     network = door.settings.get("network")
     return str(network["topic"]) if network else None
-
-
-@contextmanager
-def _visit(door: DoorRecord) -> Iterator[tuple[Broker, dict[str, bytes]]]:
-    """The door's broker, and the claim and the availability that it retains."""
-    network = door.settings["network"]
-    retained = {CLAIM: b"", AVAILABILITY: b""}
-    with Broker(
-        network,
-        [network["topic"] + name for name in (*retained, REPLY)],
-        lambda message: retained.update(
-            {message.topic.removeprefix(network["topic"]): bytes(message.payload)}
-        ),
-    ) as broker:
-        yield broker, retained

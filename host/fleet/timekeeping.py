@@ -4,12 +4,13 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from host.database.site import Site
 from host.link.client import DoorClient
 from host.link.offsets import FIRST_YEAR
 
-LAST_YEAR = 2105  # a door counts seconds in 32 bits
-EARLIEST, TOO_LATE = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (FIRST_YEAR, LAST_YEAR + 1))
+YEARS = range(FIRST_YEAR, 2106)  # a door counts seconds in 32 bits
 TOLERANCE_S = 2
+NOTABLE_DRIFT_S = 120
 LARGEST_JUMP_S = 15 * 60  # less than any slip of time zone
 LONGEST_SILENCE_S = 366 * 86_400
 
@@ -19,12 +20,12 @@ class ClockDoubt(NamedTuple):
 
     computer_time: int
     door_time: int | None
-    lived_through: int
+    lived_through: int  # the latest time that the site knows to have passed, or 0
 
     @property
     def is_impossible(self) -> bool:
         """No confirmation helps."""
-        return not EARLIEST <= self.computer_time < TOO_LATE
+        return datetime.fromtimestamp(self.computer_time, UTC).year not in YEARS
 
     @property
     def is_jump(self) -> bool:
@@ -34,14 +35,14 @@ class ClockDoubt(NamedTuple):
         return bool(self.lived_through) and not -LARGEST_JUMP_S <= since <= LONGEST_SILENCE_S
 
 
-def keep_time(
-    door: DoorClient, door_time: int | None, lived_through: int = 0, confirmed: bool = False
-) -> ClockDoubt | None:
-    """`lived_through` is the latest time known to have passed, or 0."""
-    now = round(time.time())
-    doubt = ClockDoubt(now, door_time, lived_through)
+def keep_time(site: Site, client: DoorClient, confirmed: bool = False) -> ClockDoubt | None:
+    door_time = client.status().time
+    doubt = ClockDoubt(now := round(time.time()), door_time, site.doors.lived_through())
     if doubt.is_impossible or (doubt.is_jump and not confirmed):
         return doubt
     if door_time is None or abs(door_time - now) > TOLERANCE_S:
-        door.set_clock(now)
+        client.set_clock(now)
+    if confirmed:
+        with site.record():
+            site.doors.vouch_for(now)
     return None

@@ -1,0 +1,136 @@
+"""Flash doors, ask how they stand, write and check their files, and take them out of service.
+
+No `names` means every door. A `port` is one door's USB port, if that is not the usual way to it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from host.config.boards import BOARDS as BOARDS
+from host.config.door_file import door_name, example, read_config
+from host.database.doors import DoorRecord
+from host.database.site import Site
+from host.errors import RidgelatchError
+from host.fleet import retiring
+from host.fleet.concerns import Trouble as Trouble
+from host.fleet.reach import chosen_doors, visit_all
+from host.fleet.standing import Names as Names
+from host.fleet.standing import Standing as Standing
+from host.fleet.standing import judge
+from host.fleet.timekeeping import YEARS as YEARS
+from host.fleet.timekeeping import ClockDoubt as ClockDoubt
+from host.fleet.visit import Findings, Visit
+from host.fleet.wanted import following
+from host.link.client import DoorClient
+from host.private import write_private
+
+ROUNDS = 4
+SECRETS = ("wifi_password", "password", "authority")
+
+
+class Retired(NamedTuple):
+    name: str
+    left_undone: list[str]
+
+
+class Claimed(NamedTuple):
+    name: str
+    topic: str
+
+
+def flash(
+    site: Site,
+    names: Sequence[str] = (),
+    port: str | None = None,
+    force: bool = False,
+    set_clock: bool = False,
+    progress: Callable[[str, int, int], None] = lambda door, done, total: None,
+) -> list[Standing]:
+    """Sends what changed and sets the clocks, going round again if the site changes meanwhile.
+
+    `force` overwrites another copy's roster. `set_clock` vouches for this computer's time.
+    """
+    doors, wanted = chosen_doors(site, names, port, needed=True), following(site)
+    answers: dict[str, Findings | RidgelatchError] = {}
+
+    def work(door: DoorRecord, client: DoorClient) -> Findings:
+        found = Visit(site, door, client, wanted).flash(force, set_clock, partial(progress, door.name))
+        if isinstance(earlier := answers.get(door.name), Findings) and earlier.flashed and found.flashed:
+            found.flashed += earlier.flashed
+        return found
+
+    def is_stale(answer: Findings | RidgelatchError) -> bool:
+        return isinstance(answer, Findings) and answer.site_revision != site.settings.revision
+
+    due = doors
+    for _ in range(ROUNDS):
+        answers |= visit_all(due, port, work)
+        due = [door for door in doors if is_stale(answers[door.name])]
+    standings = judge(site, answers, wanted)
+    for each in standings:
+        if each.is_behind and not (each.problem or each.is_foreign):
+            each.problem = "the roster changed while it was being sent: flash again"
+    return standings
+
+
+def status(
+    site: Site, names: Sequence[str] = (), port: str | None = None, offline: bool = False
+) -> list[Standing]:
+    """A door that cannot be reached is judged by what it last said, as all are if `offline`."""
+    doors, wanted = chosen_doors(site, names, port), following(site)
+    asked = visit_all(
+        [] if offline else doors, port, lambda door, client: Visit(site, door, client, wanted).ask()
+    )
+    return judge(site, {door.name: asked.get(door.name, Findings()) for door in doors}, wanted)
+
+
+def write_example(name: str, board: str, folder: Path) -> Path:
+    """NAME.toml, a commented door file to edit and install."""
+    path = folder / f"{door_name(name)}.toml"
+    write_private(path, example(name, board).encode(), replace=False)
+    return path
+
+
+def check_file(file: Path) -> dict[str, object]:
+    """The settings that a door file gives, as one flat table and without its secrets."""
+    config = read_config(file)
+    shown: dict[str, object] = {"board": config.board.title, **config.settings}
+    for title in ("network", "wiegand"):
+        table = shown.pop(title)
+        for key, value in table.items() if isinstance(table, dict) else ():
+            shown[f"{title}_{key}"] = "(set)" if key in SECRETS and value else value
+    return shown
+
+
+def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -> Retired:
+    """Takes a door off its board, off the broker and out of the site. A `lost` board is not erased."""
+    from host.fleet import retained  # which loads the MQTT library
+
+    door = site.doors.get(name)
+    on_board = None
+    if not lost:
+        retiring.erase(site, door, port)
+    elif door.settings.get("network"):
+        on_board = (
+            "Its board still holds its templates and the Wi-Fi and broker passwords: change those passwords."
+        )
+    else:
+        on_board = "Its board still holds whatever it held."
+    on_broker = retained.clear(door, may_return=lost)
+    with site.change(erasing=True):
+        site.doors.remove(door)
+        for person in site.people.all():  # or a later door of this name would admit them
+            if person.access.doors and door.name in person.access.doors:
+                others = tuple(other for other in person.access.doors if other != door.name)
+                site.people.set_access(person, person.access._replace(doors=others))
+    return Retired(door.name, [line for line in (on_board, on_broker) if line])
+
+
+def claim(site: Site, name: str) -> Claimed:
+    """Gives a door its MQTT topic, unless another door is online there."""
+    from host.fleet import retained
+
+    door = site.doors.get(name)
+    return Claimed(door.name, retained.claim(door))

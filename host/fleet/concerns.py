@@ -1,0 +1,76 @@
+"""What may need the owner's attention at a door, apart from whom it admits."""
+
+import time
+from collections.abc import Iterator, Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from host.database.doors import DoorRecord
+from host.fleet.timekeeping import NOTABLE_DRIFT_S
+from host.fleet.visit import Findings
+from host.link.roster import EntryRule, Roster
+from host.sensors.advice import ADVICE
+
+PARITY_BITS = 2
+DOCTOR = "try `ridgelatch sensor doctor` on it."
+
+
+class Trouble(StrEnum):
+    FAST_PATH_OFF = auto()
+    NO_CARD = auto()  # for `people`, or none that the panel's format can carry
+    OVERFULL = auto()  # with `amount` fingers
+    NO_CLOCK = auto()  # so `people` would be refused after a power cut
+    CLOCK_CHIP = auto()  # likewise
+    FOREIGN = auto()
+    SENSOR = auto()  # `detail` is advice
+    TIME_UNKNOWN = auto()
+    DRIFT = auto()  # of `amount` minutes
+    DAMAGED = auto()
+    ERASING = auto()
+    LOCKED_OUT = auto()  # for `amount` seconds
+    TAMPERED = auto()
+    OPEN = auto()
+    NETWORK = auto()  # `detail` is in the door's own words
+
+
+class Concern(NamedTuple):
+    kind: Trouble
+    people: Sequence[str] = ()
+    amount: int = 0
+    detail: str = ""
+
+
+def concerns(door: DoorRecord, roster: Roster, found: Findings) -> Iterator[Concern]:
+    """`roster` is what the door should hold."""
+    settings, fingers, status = door.settings, roster.fingers, found.status
+    if settings.get("fast_path") and fingers and not roster.fast_path:
+        yield Concern(Trouble.FAST_PATH_OFF)
+    if wiegand := settings["wiegand"]:
+        cards = range(1, 2 ** (wiegand["bits"] - PARITY_BITS))
+        if unsent := sorted({finger.name for finger in fingers if finger.card not in cards}):
+            yield Concern(Trouble.NO_CARD, unsent)
+    if door.capacity is not None and len(fingers) > door.capacity:
+        yield Concern(Trouble.OVERFULL, amount=len(fingers))
+    limited = sorted({finger.name for finger in fingers if finger.rule != EntryRule()})
+    network = settings.get("network")
+    if limited and status and status.clock_fault:
+        yield Concern(Trouble.CLOCK_CHIP, limited)
+    elif limited and settings.get("clock_sda_pin") is None and not (network and network["time_server"]):
+        yield Concern(Trouble.NO_CLOCK, limited)
+    if not status:
+        return
+    drift_s = abs(status.time - time.time()) if status.time and not found.clock_doubt else 0
+    for applies, concern in (
+        (found.is_foreign and door.digest != roster.digest, Concern(Trouble.FOREIGN)),
+        (not status.sensor_ok, Concern(Trouble.SENSOR, detail=ADVICE.get(status.sensor_health, DOCTOR))),
+        (status.time is None and not found.clock_doubt, Concern(Trouble.TIME_UNKNOWN)),
+        (drift_s > NOTABLE_DRIFT_S, Concern(Trouble.DRIFT, amount=round(drift_s / 60))),
+        (status.damaged, Concern(Trouble.DAMAGED)),
+        (status.erasing, Concern(Trouble.ERASING)),
+        (status.lockout_s, Concern(Trouble.LOCKED_OUT, amount=status.lockout_s)),
+        (status.tampered, Concern(Trouble.TAMPERED)),
+        (status.door_open, Concern(Trouble.OPEN)),
+        (status.network_trouble, Concern(Trouble.NETWORK, detail=status.network_trouble)),
+    ):
+        if applies:
+            yield concern

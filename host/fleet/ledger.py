@@ -1,0 +1,69 @@
+"""What a site remembers of a door's roster: which writings of it are its own, and who is on it now."""
+
+import json
+import secrets
+from typing import Any, NamedTuple, Self
+
+from host.link.client import Status
+from host.link.holdings import Held, Limits
+
+# Above any that the first release counts to, so that a copy which still runs it is refused by the door.
+FIRST_REVISION = 2**29
+LARGEST_STEP = 256
+
+
+class Stamp(NamedTuple):
+    """Names one writing of a roster. The same contents, written again, get another."""
+
+    revision: int
+    digest: str
+
+    @classmethod
+    def of(cls, status: Status) -> Self:
+        return cls(status.revision, status.digest.hex())
+
+
+class Ledger(NamedTuple):
+    stamps: tuple[Stamp, ...] = ()  # the last that this site left on the door, and any it has sent since
+    held: frozenset[Held] | None = None  # all that the door may hold, or None if it was never asked
+    flashed_revision: int = 0  # the site's, at the door's last complete flash
+    # The first release kept no stamps: only a bound on its own revisions, and perhaps a digest.
+    inherited: Stamp | None = None
+
+    @classmethod
+    def loads(cls, text: str | None) -> Self:
+        stamps, held, flashed_revision, inherited = json.loads(text) if text else cls()
+        return cls(
+            tuple(map(Stamp._make, stamps)),
+            None if held is None else frozenset(Held(*each[:3], _limits(each[3])) for each in held),
+            flashed_revision,
+            inherited and Stamp(*inherited),
+        )
+
+    def dumps(self) -> str:
+        return json.dumps(self, default=lambda held: sorted(held, key=lambda each: each[:3]))
+
+    def owns(self, status: Status) -> bool:
+        """Whether the door holds this site's roster, or none. A damaged roster shows only its revision."""
+        is_damaged = not any(status.digest)
+        if is_damaged and not status.revision:
+            return True
+        if self.inherited and status.revision <= self.inherited.revision:
+            return is_damaged or self.inherited.digest in ("", status.digest.hex())
+        if is_damaged:
+            return any(stamp.revision == status.revision for stamp in self.stamps)
+        return Stamp.of(status) in self.stamps
+
+    def next_revision(self, status: Status) -> int:
+        """The step is random, so that two copies of a site seldom take the same one."""
+        latest = max(FIRST_REVISION, status.revision, *(stamp.revision for stamp in self.stamps))
+        return latest + 1 + secrets.randbelow(LARGEST_STEP)
+
+    def settled(self, status: Status, site_revision: int) -> "Ledger":
+        """Once the door holds what the site wants. A later stamp is that of a flash still under way."""
+        later = (stamp for stamp in self.stamps if stamp.revision > status.revision)
+        return Ledger((Stamp.of(status), *later), self.held, site_revision)
+
+
+def _limits(stored: list[Any] | None) -> Limits | None:
+    return Limits(tuple(map(tuple, stored[0])), *stored[1:]) if stored else None
