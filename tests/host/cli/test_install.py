@@ -1,6 +1,7 @@
 """`ridgelatch install`, through mpremote, on an emulated Pico that runs the real MicroPython."""
 
 import json
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ from host.config.boards import BOARDS
 from host.config.door_file import example, parse_config
 from host.database.site import open_site
 from host.errors import RidgelatchError
+from host.firmware import compile as compiler
 from host.firmware import contents, repl, steps
 from host.fleet import installer
 from host.fleet.installer import Survey
@@ -17,6 +19,7 @@ from tests.support import installed
 from tests.support.network.certificates import issue
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
+from tests.support.wired import Wiring
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 STRIKE_PIN = 15
@@ -34,8 +37,16 @@ def key(owner):
         return site.doors.get("front").key.hex()
 
 
+def shorten_the_trial(monkeypatch):
+    """For an upgrade that is meant to pass. The released door's upgrade sits out the whole trial."""
+    text, count = re.subn(r"(started\) <) \d+", r"\1 500", compiler._shipped()["device/main.py"])
+    assert count == 1
+    modules = compiler.compiled() | {"device/main.mpy": compiler.compile_module("main.py", text, "armv6m")}
+    monkeypatch.setattr(contents, "compiled", lambda architecture: modules)
+
+
 @needs_pico
-def test_install_flash_and_upgrade(owner, scans):
+def test_install_flash_and_upgrade(owner, scans, monkeypatch):
     owner("enroll", "Ada", *scans(1))
     with Pico({}) as pico:
         with pico.serial_port() as port:
@@ -43,6 +54,7 @@ def test_install_flash_and_upgrade(owner, scans):
             assert owner.json("flash")[0]["sent"] == 1
             first_key = key(owner)
             Path("front.toml").write_text(example("front").replace("seconds = 3\n", "seconds = 5\n"))
+            shorten_the_trial(monkeypatch)
             assert "Upgraded" in owner("install", "front.toml").stdout
             (status,) = owner.json("status")
         files = pico.files()
@@ -204,3 +216,29 @@ def test_each_board_is_known_by_its_official_name(board, machine, architecture):
         else:
             with pytest.raises(RidgelatchError, match="correct `board`"):
                 survey.check_model(model, installer.mpy_format(model))
+
+
+@pytest.mark.parametrize(
+    ("old_board_on", "port"), [("front", "front"), ("front", "spare"), ("moved", "moved")]
+)
+def test_a_replacement_collects_the_old_log_first(owner, monkeypatch, tmp_path, old_board_on, port):
+    wiring = Wiring(tmp_path, monkeypatch)
+    wiring.install(owner)
+    wiring.rigs[old_board_on] = rig = wiring.rigs.pop("front")
+    rig.admits(1)
+    FakeBoard(monkeypatch)
+    assert "not collected" not in owner("install", "front.toml", "--port", port, "--replace").stderr
+    assert "no_match" in [each["event"] for each in owner.json("log", "--offline")]
+
+
+def test_a_replacement_says_if_it_could_not_collect_the_log(owner, monkeypatch):
+    FakeBoard(monkeypatch)
+    assert "not collected" not in owner("install", "front.toml", "--port", "usb", "--replace").stderr
+    assert "not collected" in owner("install", "front.toml", "--replace").stderr
+
+
+@needs_pico
+def test_a_first_install_that_fails_its_trial_is_reported_without_waiting(owner, monkeypatch):
+    monkeypatch.setattr(contents, "compiled", lambda architecture: {"device/__init__.mpy": b"rubbish"})
+    with Pico({}) as pico, pico.serial_port() as port:
+        assert "failed its trial" in owner("install", "front.toml", "--port", port, status=2).stderr

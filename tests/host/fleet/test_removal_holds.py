@@ -8,8 +8,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from device.formats.messages import COMMIT_UPDATE, LIST_SLOTS, PUT_TEMPLATE
+from device.formats.messages import COMMIT_UPDATE, LIST_SLOTS, PUT_TEMPLATE, RETIRE
 from device.formats.roster import RESERVED_BLOCKS
+from host.api import doors
+from host.api.doors import Trouble
+from host.cli.doors import WARNINGS
 from host.database import backup, connection
 from host.database.site import open_site
 from host.fleet.wanted import Wanted
@@ -379,3 +382,32 @@ def test_those_who_depend_on_a_missing_clock_are_named(owner, wiring, settings, 
     for command in ("flash", "status"):
         shown = owner(command, "--port", "front").stdout
         assert ("refuses Ada, Cy" in shown and remedy in shown) if remedy else "power cut" not in shown
+
+
+def test_concerns_are_typed_and_each_kind_has_words(owner, door):
+    owner("access", "Ada", "--hours", "Mon")
+    door.boot()
+    with open_site(owner.folder) as site:
+        (standing,) = doors.status(site)
+    assert Trouble.TIME_UNKNOWN in [concern.kind for concern in standing.concerns]
+    assert standing.surplus.limits == ["Ada"] and WARNINGS.keys() == set(Trouble)
+
+
+@pytest.mark.parametrize(("at", "after"), [(COMMIT_UPDATE, False), (COMMIT_UPDATE, True), (RETIRE, False)])
+def test_an_interrupted_retirement_is_undone_by_a_plain_flash(owner, door, wiring, at, after):
+    second = copy_of(owner)
+    wiring.once(at, unplug, after)
+    assert "Not retired" in owner("door", "retire", "front", status=2).stderr
+    if not door.admits(ADA):
+        assert "--force" in refusal(second)
+    owner("flash")
+    assert door.admits(ADA)
+
+
+def test_an_interrupted_retirement_does_not_let_an_old_copy_readmit(owner, door, wiring):
+    second = copy_of(owner)
+    owner("remove", "Ada")
+    owner("flash")
+    wiring.once(RETIRE, unplug)
+    second("door", "retire", "front", status=2)
+    assert "--force" in refusal(second) and not door.admits(ADA) and not door.admits(BEN)
