@@ -93,7 +93,7 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
                 f" to admit a stranger once in {DEFAULT_ONE_IN:,} touches."
             )
             touches = []
-            with reach(report.door, door.board.port) as client:
+            with reach(site.doors.get(report.door), door.board.port) as client:
                 for touch in _visits(_Witness(door, client, site.people.names()), members, strangers):
                     say(f"  {touch.visitor:<12} {_in_words(touch)}")
                     touches.append(touch)

@@ -57,9 +57,8 @@ def install(
             if not before or not before.installed:
                 with site.change():  # so that repeating an interrupted command recognises the board
                     site.doors.register(config.settings, port, key=key)
-            plan = list(
-                steps.first_install(application, board.flash_bytes if replace and board.launcher else 0)
-            )
+            overwrite_bytes = board.flash_bytes if replace and board.launcher else 0
+            plan = list(steps.first_install(application, overwrite_bytes))
         for done, step in enumerate(plan, 1):
             run(step)
             progress(done, len(plan))

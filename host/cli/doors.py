@@ -195,7 +195,7 @@ def _changes(report: Standing) -> str:
 
 def _warnings(report: Standing) -> list[str]:
     return [
-        WARNINGS[kind].format(people=some_of(people), amount=amount, detail=detail)
+        WARNINGS[kind].format(people=some_of([*people]), amount=amount, detail=detail)
         for kind, people, amount, detail in report.concerns
     ]
 

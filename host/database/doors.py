@@ -47,7 +47,7 @@ class Doors:
         return [self._door(dict(zip(DoorRecord._fields, row, strict=True))) for row in rows]
 
     def names(self) -> list[str]:
-        return [name for (name,) in self.database.execute("SELECT name FROM doors ORDER BY name")]
+        return self.database.column("SELECT name FROM doors ORDER BY name")
 
     def find(self, name: str) -> DoorRecord | None:
         return next((door for door in self.all() if lookup(door.name) == lookup(name)), None)
@@ -101,8 +101,7 @@ class Doors:
 
     def ledger(self, door: DoorRecord) -> str | None:
         """As `host.fleet.ledger` wrote it. A new board, having a new key, starts afresh."""
-        row = self.database.execute("SELECT ledger FROM doors WHERE key = ?", [door.key]).fetchone()
-        return row[0] if row else None
+        return next(iter(self.database.column("SELECT ledger FROM doors WHERE key = ?", door.key)), None)
 
     def set_ledger(self, door: DoorRecord, ledger: str) -> None:
         self._update(door, ledger=ledger)

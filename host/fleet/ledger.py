@@ -35,7 +35,7 @@ class Ledger(NamedTuple):
         stamps, held, flashed_revision, inherited = json.loads(text) if text else cls()
         return cls(
             tuple(map(Stamp._make, stamps)),
-            None if held is None else frozenset(Held(*each[:3], _limits(each[3])) for each in held),
+            None if held is None else frozenset(map(_held, held)),
             flashed_revision,
             inherited and Stamp(*inherited),
         )
@@ -65,5 +65,6 @@ class Ledger(NamedTuple):
         return Ledger((Stamp.of(status), *later), self.held, site_revision)
 
 
-def _limits(stored: list[Any] | None) -> Limits | None:
-    return Limits(tuple(map(tuple, stored[0])), *stored[1:]) if stored else None
+def _held(stored: Any) -> Held:
+    person, mark, entry_check, limits = stored
+    return Held(person, mark, entry_check, limits and Limits(tuple(map(tuple, limits[0])), *limits[1:]))
