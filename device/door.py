@@ -1,25 +1,56 @@
-"""The door: `turn` does the next piece of work, and `idle` serves what cannot wait for it to end."""
+"""The door, which alone knows all the parts.
 
+`turn` does the next piece of work, and `idle` serves what cannot wait for it to end.
+"""
+
+import gc
 from binascii import unhexlify
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from device.access.attempts import Access
+from device.access.clock import Clock
 from device.access.latch import Latch
 from device.access.lockout import Guard
-from device.credentials.finger import Touches
-from device.formats.events import BOOT, REMOTE_UNLOCK, SENSOR_FAULT, SENSOR_RECOVERED, STORAGE_FAULT
+from device.access.policy import ruling
+from device.credentials.finger import Finger
+from device.credentials.loan import Loan
+from device.formats.events import (
+    BOOT,
+    CLOCK_SET,
+    REMOTE_UNLOCK,
+    SENSOR_FAULT,
+    SENSOR_RECOVERED,
+    STORAGE_FAULT,
+)
+from device.formats.small_files import GUARD_FILE
+from device.formats.status import (
+    HAS_CLOCK_FAULT,
+    HAS_SENSOR_FAULT,
+    IS_DAMAGED,
+    IS_ERASING,
+    IS_FORCED_OPEN,
+    IS_HELD_OPEN,
+    IS_LOCKED_OUT,
+    IS_OPEN,
+    IS_TAMPERED,
+    IS_UNLOCKED,
+    LACKS_TIME,
+    SENSOR_OK,
+    pack_status,
+)
 from device.link.operations import Operations
 from device.link.seal import Seal
 from device.link.server import Server
-from device.storage.files import NO_SPACE
+from device.storage.files import NO_SPACE, open_small
 from device.storage.log import Log
 from device.storage.store import Store
+from device.storage.upkeep import Upkeep
+from sensor_drivers.sensor import LOCKED_OUT, READY
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from device.access.clock import Clock
     from device.board.panel import Panel
     from device.formats.settings import Settings
     from device.link.seal import Aes
@@ -34,29 +65,64 @@ SENSOR_SETTLE_S = const(2)
 
 
 class Door:
-    def __init__(self, settings: "Settings", panel: "Panel", clock: "Clock", root: str = "") -> None:
-        """Ready for `idle`: the exit button works from here on, while `start` is still reading the roster."""
-        self.settings = settings
+    def __init__(
+        self,
+        settings: "Settings",
+        panel: "Panel",
+        clock: Clock,
+        recognizer: "Recognizer",
+        open_reader: Callable[[Callable[[], None]], "Reader"],
+        send_card: Callable[[int], None] | None,
+        aes: "Aes",
+        root: str,
+        blocks: int,
+        is_on_trial: Callable[[], bool],
+    ) -> None:
+        """`open_reader` is given `idle`. The files are in `root`, on a file system of so many `blocks`."""
         self.panel = panel
         self.clock = clock
-        self.log = Log(root, settings["salt"].encode(), clock)
-        clock.follow_chip(self.log.latest_time)
-        self.log.note(BOOT)
-        self.guard = Guard(root, settings, self.log.note)
-        self.latch = Latch(settings, self.log.note, panel.is_open)
+        self.send_card = send_card
+        self.is_on_trial = is_on_trial
+        self.salt: str = settings["salt"]
         self.sensor_ok = True
         self.sensor_agreed_s = self.rest_until_s = self.next_retry_s = 0
-        self.send_card: Callable[[int], None] | None = None
-        self.network_trouble: Callable[[], str] = str
+        self.log = log = Log(root, self.salt.encode(), clock)
+        note, idle, signal = log.note, self.idle, self.signal
+        clock.follow_chip(log.latest_time)
+        note(BOOT)
+        self.guard = Guard(settings, note, *open_small(root + GUARD_FILE))
+        self.latch = Latch(settings, note, panel.is_open)
         self.idled_at = ticks_ms()
+        # The exit button works from here on, while the roster is being read.
+        self.reader = open_reader(idle)
+        self.store = store = Store(root, blocks, idle, recognizer.spare)
+        self.upkeep = Upkeep(store, clock, note)
+        self.access = Access(
+            self.guard, lambda entry: ruling(entry, store.header, clock.now), self.admit, signal, note
+        )
+        self.finger = Finger(self.reader, recognizer, store, log.has_seen, idle)
+        self.loan = Loan(self.finger, clock, signal, note, idle)
+        self.operations = Operations(store, self.upkeep, log, clock, self.loan, self.status)
+        seal = Seal(unhexlify(settings["key"]), aes)
+        self.link = Server(seal, self.salt.encode() + log.identity, clock, self.operations.answer)
+        self.network = None
+        self.trouble = ""
+        if settings["network"]:
+            try:
+                from device.network.service import Network
 
-    def start(self, recognizer: "Recognizer", reader: "Reader", blocks: int, aes: "Aes") -> None:
-        self.store = Store(self.log.root, blocks, self.idle, recognizer.spare)
-        self.touches = Touches(self, recognizer, reader)
-        self.operations = Operations(self)
-        seal = Seal(unhexlify(self.settings["key"]), aes)
-        boot = self.settings["salt"].encode() + self.log.identity
-        self.link = Server(seal, boot, self.clock, self.operations.answer)
+                self.network = Network(
+                    settings,
+                    log,
+                    clock,
+                    store.name_of,
+                    self.conditions,
+                    self.link.handle,
+                    self.obey,
+                    lambda: self.operations.is_retired,
+                )
+            except Exception as error:  # a missing radio must not keep anybody out
+                self.trouble = repr(error)
 
     def idle(self) -> None:
         """Serve the inputs, the strike's timer and the watchdog. This never touches the flash."""
@@ -70,26 +136,28 @@ class Door:
         latch.step(elapsed_ms, panel.pressed, panel.is_open, panel.tampered)
         panel.drive(elapsed_ms, latch.unlocked, guard.locked_out, latch.held_open)
         self.clock.advance(elapsed_ms)
-        if guard.left_ms > 0:
-            guard.left_ms -= elapsed_ms
+        guard.advance(elapsed_ms)
 
     def turn(self) -> bool:
         """Returns whether more work is waiting."""
+        is_busy = self._work()
+        return (self.network is not None and self.network.poll()) or is_busy
+
+    def _work(self) -> bool:
         self.idle()
         clock, log = self.clock, self.log
         try:
-            self.touches.poll()
-            self._watch_sensor()
+            self._serve_sensor()
             clock.follow_chip(log.latest_time)
             if log.lacks_time and clock.now:
-                log.note_clock()
+                log.note(CLOCK_SET)
             if clock.uptime_s < self.rest_until_s:
                 return False
             self.idle()
             self.guard.expire()
             if log.is_due():
                 log.flush(self.idle)
-            return self.operations.tidy()
+            return self.upkeep.step()
         except OSError as error:
             self.store.close()
             if error.errno == NO_SPACE and clock.uptime_s >= self.next_retry_s:
@@ -108,17 +176,63 @@ class Door:
         if card and self.send_card:
             self.send_card(card)
 
-    def remote_unlock(self) -> None:
-        self.admit(0)
-        self.log.note(REMOTE_UNLOCK)
+    def obey(self, unlock: bool) -> None:
+        """A command from the network."""
+        if unlock:
+            self.admit(0)
+            self.log.note(REMOTE_UNLOCK)
+        else:
+            self.latch.relock()
 
     def signal(self, signal: int) -> None:
-        self.touches.reader.show(signal)
+        self.reader.show(signal)
         self.panel.signal(signal)
 
-    def _watch_sensor(self) -> None:
-        touches, now = self.touches, self.clock.uptime_s
-        if self.sensor_ok == (touches.is_usable and not touches.reader.health):
+    def conditions(self) -> int:
+        latch = self.latch
+        return (
+            (SENSOR_OK if self.sensor_ok else HAS_SENSOR_FAULT)
+            + IS_ERASING * self.upkeep.is_erasing
+            + IS_DAMAGED * self.store.damaged
+            + IS_UNLOCKED * latch.unlocked
+            + IS_OPEN * latch.is_open
+            + IS_HELD_OPEN * latch.held_open
+            + IS_FORCED_OPEN * latch.forced_open
+            + IS_TAMPERED * latch.tampered
+            + IS_LOCKED_OUT * self.guard.locked_out
+            + HAS_CLOCK_FAULT * self.clock.has_fault
+            + LACKS_TIME * (self.clock.now is None)
+        )
+
+    def status(self) -> bytes:
+        store, guard = self.store, self.guard
+        gc.collect()
+        return pack_status(
+            digest=b"" if store.damaged else store.digest,
+            revision=store.revision,
+            count=store.count,
+            slots=store.slot_count,
+            threshold=store.threshold,
+            now=self.clock.now,
+            failures=guard.failures,
+            lockout_s=(max(guard.left_ms, 1) + 999) // 1000 if guard.locked_out else 0,
+            conditions=self.conditions(),
+            health=self.reader.health,
+            name=self.log.name,
+            next=self.log.next,
+            mem_alloc=getattr(gc, "mem_alloc", int)(),  # CPython does not count its heap
+            salt="" if self.is_on_trial() else self.salt,  # naming no installation tells the host to wait
+            trouble=self.network.trouble if self.network else self.trouble,
+        )
+
+    def _serve_sensor(self) -> None:
+        reader, finger, locked_out = self.reader, self.finger, self.guard.locked_out
+        if locked_out != (reader.signal == LOCKED_OUT):
+            reader.show(LOCKED_OUT if locked_out else READY)
+        if not self.loan.poll() and finger.poll(locked_out):
+            self.access.attempt(finger.identify, finger.flaw)
+        now = self.clock.uptime_s
+        if self.sensor_ok == (finger.is_usable and not reader.health):
             self.sensor_agreed_s = now
         elif now - self.sensor_agreed_s >= SENSOR_SETTLE_S:
             self.sensor_ok = not self.sensor_ok

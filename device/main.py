@@ -39,17 +39,16 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
         if settings["network"] and settings["network"]["authority"]:
             settings["network"]["room"] = bytearray(TLS_ROOM_BYTES)
         watchdog.feed()
-        from device.board.assembly import assemble
+        from device.assembly import assemble
 
-        turn = assemble(settings, strike, watchdog.feed, recognizer, uart)
+        is_on_trial = bool(on_ready)
+        turn = assemble(settings, strike, watchdog.feed, recognizer, uart, lambda: is_on_trial)
         if on_ready:
-            # The door's status names no installation meanwhile, which tells the host to wait.
-            salt, settings["salt"] = settings["salt"], ""
             started = ticks_ms()
             while ticks_diff(ticks_ms(), started) < TRIAL_MS:
                 turn()
             on_ready()
-            settings["salt"] = salt
+            is_on_trial = False
         try:
             while True:
                 turn()

@@ -1,10 +1,9 @@
 """Who borrows which part of the recognizer's memory between touches. The next touch overwrites it all."""
 
-from device.formats.messages import CLAIM_BYTES, MAX_LINE_BYTES
+from device.formats.capture import CAPTURE_BYTES, CLAIM_BYTES
+from device.formats.messages import MAX_LINE_BYTES
 from device.formats.template import TEMPLATE_BYTES
 from sensor_drivers.viper import const
-
-CAPTURE_BYTES = const(1 + TEMPLATE_BYTES)  # a verdict and a record
 
 # The store's template comes first, then a line from the USB port, then an enrolment's two prints.
 LINE_AT = const(TEMPLATE_BYTES)

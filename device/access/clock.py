@@ -1,11 +1,8 @@
 """The time of day, which is either known or not, and the time since boot."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.board.ds3231 import Ds3231
 
 CHIP_READ_INTERVAL_S = const(3600)
 CHIP_RETRY_S = const(2)
@@ -13,8 +10,14 @@ CHIP_RETRY_S = const(2)
 CHIP_SLACK_S = const(3600)
 
 
+class Chip(Protocol):
+    def read(self) -> int | None: ...
+
+    def write(self, now: int) -> bool: ...
+
+
 class Clock:
-    def __init__(self, chip: "Ds3231 | None" = None) -> None:
+    def __init__(self, chip: Chip | None = None) -> None:
         self.chip = chip
         self.now: int | None = None  # Unix seconds
         self.uptime_s = self.spare_ms = self.next_read_s = 0

@@ -56,7 +56,7 @@ class Panel:
             self.alarm_ms = (self.alarm_ms + elapsed_ms) % ALARM_PERIOD_MS
             self.green.set(unlocked)
             self.red.set(locked_out or self.red_ms > 0)
-            self.buzzer.set(self.beep_ms > 0 or held_open and self.alarm_ms < SHORT_BEEP_MS)
+            self.buzzer.set(self.beep_ms > 0 or (held_open and self.alarm_ms < SHORT_BEEP_MS))
             self.beep_ms = max(self.beep_ms - elapsed_ms, 0)
             self.red_ms = max(self.red_ms - elapsed_ms, 0)
         self.was_lit = is_lit

@@ -17,10 +17,10 @@ D1 = const(2)
 
 def frame(bits: int, facility: int, number: int) -> int:
     """The 26 or 34 bits to send, first bit highest: even parity, facility, number, odd parity."""
-    payload, half = facility << 16 | number, bits // 2 - 1
+    payload, half = (facility << 16) | number, bits // 2 - 1
     even = bin(payload >> half).count("1") & 1
-    odd = ~bin(payload & (1 << half) - 1).count("1") & 1
-    return even << bits - 1 | payload << 1 | odd
+    odd = ~bin(payload & ((1 << half) - 1)).count("1") & 1
+    return (even << (bits - 1)) | (payload << 1) | odd
 
 
 class Wiegand:
@@ -54,11 +54,11 @@ class Wiegand:
     def send(self, card: int) -> None:
         """Queues one card and returns at once. Its bits above the lowest 16, if any, are its own facility."""
         bits = self._settings["bits"]
-        if card >> bits - 2:
+        if card >> (bits - 2):
             return  # cut to fit, it would be somebody else's card
-        value = frame(bits, card >> 16 or self._settings["facility"], card & 0xFFFF)
+        value = frame(bits, (card >> 16) or self._settings["facility"], card & 0xFFFF)
         words = array("I", [self._idle_word] * WORDS)
         for slot in range(bits):
-            line = D1 if value >> bits - 1 - slot & 1 else D0
-            words[slot // SLOTS_PER_WORD] ^= line << slot % SLOTS_PER_WORD * 2
+            line = D1 if (value >> (bits - 1 - slot)) & 1 else D0
+            words[slot // SLOTS_PER_WORD] ^= line << (slot % SLOTS_PER_WORD * 2)
         self._machine.put(words)

@@ -1,5 +1,12 @@
 """What the host may ask of a door, and how the door answers."""
 
+import struct
+from binascii import crc32
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from device.formats.fields import rows, split
+from device.formats.roster import ENTRY_BYTES, person_of
 from sensor_drivers.viper import const
 
 LINK_VERSION = const(1)
@@ -15,7 +22,8 @@ UNREADABLE = const(3)  # unsealed, for a message that fails its check; a hint, s
 ECHOED_BYTES = const(4)  # from the end of that message
 
 # Inside the seal: a ticket, then an operation or a result, then the body.
-TICKET_BYTES = const(12)
+TICKET = const("<8sI")  # a mark of this boot, and a count
+TICKET_BYTES = const(struct.calcsize(TICKET))
 TICKET_LIFE_S = const(30)
 
 GET_STATUS = const(0)
@@ -37,27 +45,81 @@ OLDER_ROSTER = const(3)
 FLASH_FAULT = const(4)
 BUSY = const(5)
 
-# Digest, revision, fingers, slots, threshold, Unix time or 0, failures, seconds of lockout, flags,
-# the sensor's health, the log's name, the next event's number, heap in use, the start of the salt.
-# After these comes the network's trouble, as text.
-STATUS = const("<16sQHHHIBIBB8sII8s")
-SENSOR_OK = const(1)
-ERASING = const(2)
-DAMAGED = const(4)
-UNLOCKED = const(8)
-DOOR_OPEN = const(16)
-TAMPERED = const(32)
-CLOCK_FAULT = const(64)
-
-LISTED_SLOT = const("<HII8s")  # slot, person, the entry's CRC-32, the start of the template's SHA-256
-LISTED_SLOT_BYTES = const(18)
+NUMBER = const("<H")  # starts a body: a slot, a count or an offset
+PLACED_ENTRY_BYTES = const(struct.calcsize(NUMBER) + ENTRY_BYTES)
+TIME = const("<I")
 TEMPLATE_MARK_BYTES = const(8)
-EVENTS_HEAD = const("<8sII")  # the log's name, the number of the first record here, the next event's number
-
-# An enrolment holds the sensor under a random claim, which comes back at the end of each of its captures.
-CLAIM_BYTES = const(4)
-CLAIM_LIFE_S = const(10)  # from the host's last word
+LISTED_SLOT = const(f"<HII{TEMPLATE_MARK_BYTES}s")
+SLOTS_PER_PAGE = const(PAGE_BYTES // struct.calcsize(LISTED_SLOT))
+EVENTS_REQUEST = const("<8sI")
+EVENTS_HEAD = const("<8sII")
 
 # A serial line holds this mark and one message in base64, which never contains Ctrl-C.
 LINE_MARK = const(b"~")
 MAX_LINE_BYTES = const((MAX_MESSAGE_BYTES + 2) // 3 * 4)
+
+
+class HeldSlot(NamedTuple):
+    slot: int
+    person: int
+    entry_check: int
+    template_mark: bytes
+
+
+def pack_plain(ticket: bytes, code: int, body: bytes) -> bytes:
+    return ticket + bytes((code,)) + body
+
+
+def unpack_plain(plain: memoryview) -> tuple[memoryview, int, memoryview]:
+    return plain[:TICKET_BYTES], plain[TICKET_BYTES], plain[TICKET_BYTES + 1 :]
+
+
+def pack_unreadable(message: bytes | memoryview) -> bytes:
+    return bytes((LINK_VERSION, UNREADABLE)) + bytes(message[-ECHOED_BYTES:])
+
+
+def pack_numbered(number: int, rest: bytes = b"") -> bytes:
+    return struct.pack(NUMBER, number) + rest
+
+
+def unpack_numbered(body: bytes | memoryview) -> tuple[Any, ...]:
+    return split(NUMBER, body)
+
+
+def pack_time(now: int) -> bytes:
+    return struct.pack(TIME, now)
+
+
+def unpack_time(body: memoryview) -> int:
+    if len(body) != struct.calcsize(TIME):
+        raise ValueError
+    return int(struct.unpack(TIME, body)[0])
+
+
+def template_mark(template: bytes | memoryview) -> bytes:
+    """How a door names a template."""
+    return bytes(sha256(template).digest()[:TEMPLATE_MARK_BYTES])
+
+
+def pack_held_slot(slot: int, entry: bytes, template: memoryview) -> bytes:
+    return struct.pack(LISTED_SLOT, slot, person_of(entry), crc32(entry), template_mark(template))
+
+
+def unpack_held_slots(page: bytes) -> list[HeldSlot]:
+    return [HeldSlot(*fields) for fields in rows(LISTED_SLOT, page)]
+
+
+def pack_events_request(log_name: bytes, start: int) -> bytes:
+    return struct.pack(EVENTS_REQUEST, log_name, start)
+
+
+def unpack_events_request(body: memoryview) -> tuple[Any, ...]:
+    return split(EVENTS_REQUEST, body)[:-1]
+
+
+def pack_events_page(log_name: bytes, first: int, next_event: int, records: bytes) -> bytes:
+    return struct.pack(EVENTS_HEAD, log_name, first, next_event) + records
+
+
+def unpack_events_page(page: bytes) -> tuple[Any, ...]:
+    return split(EVENTS_HEAD, page)

@@ -10,14 +10,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from device.formats.messages import (
-    ECHOED_BYTES,
-    LINK_VERSION,
     STALE_TICKET,
+    TICKET,
     TICKET_BYTES,
     TICKET_LIFE_S,
     TO_DOOR,
     TO_HOST,
-    UNREADABLE,
+    pack_plain,
+    pack_unreadable,
+    unpack_plain,
 )
 from device.link.seal import TAG_BYTES
 
@@ -28,13 +29,17 @@ if TYPE_CHECKING:
 
 class Server:
     def __init__(
-        self, seal: "Seal", boot: bytes, clock: "Clock", answer: Callable[[int, memoryview], bytes]
+        self,
+        seal: "Seal",
+        boot: bytes,
+        clock: "Clock",
+        answer: Callable[[int, memoryview], tuple[int, bytes]],
     ) -> None:
         """`boot` is never the same twice: the board's random numbers alone are too weak to rely on."""
         self.seal = seal
         self.clock = clock
         self.answer = answer
-        self.epoch = seal.mac(b"epoch", boot, os.urandom(16))[: TICKET_BYTES - 4]
+        self.epoch = seal.mac(b"epoch", boot, os.urandom(16))
         self.serial = 0
         self.last_tag = self.last_reply = b""
         self._next_ticket()
@@ -42,24 +47,26 @@ class Server:
     def handle(self, message: bytes | memoryview) -> bytes:
         request = self.seal.open(TO_DOOR, b"", message)
         if request is None or len(request) <= TICKET_BYTES:
-            return bytes((LINK_VERSION, UNREADABLE)) + bytes(message[-ECHOED_BYTES:])
+            return pack_unreadable(message)
         tag = bytes(message[-TAG_BYTES:])
         if tag == self.last_tag:
             return self.last_reply
         if self.clock.uptime_s - self.issued_s >= TICKET_LIFE_S:
             self._next_ticket()
-        if request[:TICKET_BYTES] != self.ticket:
-            return self._reply(tag, bytes((STALE_TICKET,)))
+        ticket, operation, body = unpack_plain(request)
+        if ticket != self.ticket:
+            return self._reply(tag, STALE_TICKET, b"")
         self._next_ticket()
         self.last_tag = self.last_reply = b""
-        self.last_reply = self._reply(tag, self.answer(request[TICKET_BYTES], request[TICKET_BYTES + 1 :]))
+        self.last_reply = self._reply(tag, *self.answer(operation, body))
         self.last_tag = tag
         return self.last_reply
 
     def _next_ticket(self) -> None:
         self.serial += 1
-        self.ticket = self.epoch + struct.pack("<I", self.serial)
+        self.ticket = struct.pack(TICKET, self.epoch, self.serial)
         self.issued_s = self.clock.uptime_s
 
-    def _reply(self, tag: bytes, answer: bytes) -> bytes:
-        return self.seal.close(TO_HOST, tag, self.seal.mac(b"iv", self.ticket, tag), self.ticket + answer)
+    def _reply(self, tag: bytes, result: int, body: bytes) -> bytes:
+        iv = self.seal.mac(b"iv", self.ticket, tag)
+        return self.seal.close(TO_HOST, tag, iv, pack_plain(self.ticket, result, body))

@@ -1,13 +1,6 @@
 """What the network remembers across a restart."""
 
-from binascii import crc32
-from struct import pack, unpack
-
-from sensor_drivers.viper import const
-
-PATH = const("bookmark")
-VERSION = const(1)
-LAYOUT = const("<BII")
+from device.formats.small_files import BOOKMARK_FILE, pack_bookmark, unpack_bookmark
 
 
 class Bookmark:
@@ -18,21 +11,17 @@ class Bookmark:
         # Alarms before these numbers have gone ahead: to all, and while Home Assistant was away. Not saved.
         self.alarms = [0, 0]
         try:
-            with open(PATH, "rb") as file:
-                stored = file.read(16)
+            with open(BOOKMARK_FILE, "rb") as file:
+                saved = unpack_bookmark(file.read())
         except OSError:
-            stored = b""
-        if stored and stored[0] == VERSION and stored == _sealed(stored[:9]):
-            _, event, self.time = unpack(LAYOUT, stored[:9])
+            saved = None
+        if saved:
+            event, self.time = saved
             self.event = min(event, next_event)
         else:
             self.save()
 
     def save(self) -> None:
         """littlefs commits on closing, so a power cut leaves the old bookmark or the new."""
-        with open(PATH, "wb") as file:
-            file.write(_sealed(pack(LAYOUT, VERSION, self.event, self.time)))
-
-
-def _sealed(record: bytes) -> bytes:
-    return record + pack("<I", crc32(record))
+        with open(BOOKMARK_FILE, "wb") as file:
+            file.write(pack_bookmark(self.event, self.time))

@@ -18,7 +18,7 @@ from device.network.packets import (
     PUBLISH,
     RETAIN,
     SUBACK,
-    Reader,
+    Unpacker,
     publish,
     reason,
     refusal,
@@ -75,7 +75,7 @@ class Connection:
             yield from self._tls.shake_hands(self._stream, greeting)
         else:
             self._unsent = greeting
-        self._reader = Reader(self._stream, self._buffer)
+        self._reader = Unpacker(self._stream, self._buffer)
         self._asked = ticks_ms()
 
     def close(self) -> None:
@@ -112,7 +112,7 @@ class Connection:
         return message
 
     def _take(self, first: int, body: memoryview) -> tuple[str, memoryview] | bool:
-        if self.awaited != CONNACK and first & ~RETAIN == PUBLISH:
+        if self.awaited != CONNACK and (first & ~RETAIN) == PUBLISH:
             topic, payload = topic_and_payload(body)
             subject = topic.decode()
             return True if first & RETAIN and subject.endswith(COMMAND) else (subject, payload)

@@ -87,7 +87,7 @@ def reason(code: int) -> str:
     return f" (reason {code}: {words})" if words else f" (reason {code})"
 
 
-class Reader:
+class Unpacker:
     """Cuts a non-blocking stream into packets, in one buffer. A packet too long for it is skipped."""
 
     def __init__(self, stream: Any, buffer: memoryview) -> None:
@@ -144,6 +144,6 @@ def _text(text: str) -> bytes:
 def _packet(first: int, head: bytes, rest: bytes) -> bytes:
     header, length = [first], len(head) + len(rest)
     while length > 0x7F:
-        header.append(length & 0x7F | 0x80)
+        header.append((length & 0x7F) | 0x80)
         length >>= 7
     return bytes(header + [length]) + head + rest

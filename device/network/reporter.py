@@ -1,31 +1,22 @@
 """Tells the broker what the door is doing. The event log on flash is the queue of unsent events."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from device.formats.events import ALARMS, NAMES
-from device.network.announcements import announcements
+from device.formats.events import ALARMS, NAMES, RECORD_BYTES, unpack_record
+from device.network.announcements import REPORTED, announcements
 from device.network.packets import AT_LEAST_ONCE, RETAIN
 from device.network.topics import EVENT, STATE
-from device.storage.log import RECORD_BYTES
 from sensor_drivers.ticks import ticks_add, ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from device.network.bookmark import Bookmark
     from device.network.mqtt import Connection
+    from device.storage.log import Log
 
-STATE_KEYS = (
-    "unlocked",
-    "open",
-    "held_open",
-    "forced_open",
-    "tampered",
-    "locked_out",
-    "sensor_fault",
-    "time_unknown",
-)
+REPORTED_CONDITIONS = const(sum(row[0] for row in REPORTED))
 # Home Assistant misses the events published while it is not connected.
 HOLD_AFTER_OUTAGE_MS = const(15_000)
 HOLD_WHILE_AWAY_MS = const(300_000)
@@ -35,22 +26,32 @@ SEARCHED_RECORDS = const(16)  # for alarms, in one turn
 class Reporter:
     """Lasts for one connection."""
 
-    def __init__(self, settings: dict[str, Any], door: Any, bookmark: "Bookmark", after_outage: bool) -> None:
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        log: "Log",
+        name_of: Callable[[int], str],
+        conditions: Callable[[], int],
+        bookmark: "Bookmark",
+        after_outage: bool,
+    ) -> None:
         self._settings = settings
-        self._door = door
+        self._log = log
+        self._name_of = name_of
+        self._conditions = conditions
         self._bookmark = bookmark
         self._announcements: Iterator[tuple[str, bytes]] | tuple[()] = ()
-        self._state: tuple[bool, ...] = ()
+        self._state: int | None = None
         self._alarm_sent: bool | None = None  # if one awaits its answer: whether it went during a hold
         self._event_sent = self._events_refused = False
         self._held_until: int | None = None
         self.repeat()
-        if settings["network"]["home_assistant"] and after_outage and bookmark.event < door.log.next:
+        if settings["network"]["home_assistant"] and after_outage and bookmark.event < log.next:
             self._held_until = ticks_add(ticks_ms(), HOLD_AFTER_OUTAGE_MS)
 
     def repeat(self) -> None:
         """Offers again whatever the broker may have refused."""
-        self._state, self._events_refused = (), False
+        self._state, self._events_refused = None, False
         if self._settings["network"]["home_assistant"] and not self._announcements:
             self._announcements = announcements(self._settings)
 
@@ -71,29 +72,19 @@ class Reporter:
             bookmark.alarms[alarm] += 1
         elif event:
             bookmark.event += 1
-            if bookmark.event == self._door.log.next:
+            if bookmark.event == self._log.next:
                 bookmark.save()
 
     def report(self, connection: "Connection") -> bool:
         """Publishes the next message that is due, if any. Returns whether there may be more."""
-        door, bookmark = self._door, self._bookmark
-        bookmark.event = max(bookmark.event, door.log.first)
+        log, bookmark = self._log, self._bookmark
+        bookmark.event = max(bookmark.event, log.first)
         if not self._events_refused and self._report_alarm(connection):
             return True
-        latch = door.latch
-        state = (
-            latch.unlocked,
-            latch.is_open,
-            latch.held_open,
-            latch.forced_open,
-            latch.tampered,
-            door.guard.locked_out,
-            not door.sensor_ok,
-            door.clock.now is None,
-        )
+        state = self._conditions() & REPORTED_CONDITIONS
         if state != self._state:
             self._state = state
-            payload = json.dumps({key: bool(state[index]) for index, key in enumerate(STATE_KEYS)})
+            payload = json.dumps({key: bool(state & condition) for condition, key, _, _, _ in REPORTED})
             connection.publish(
                 self._settings["network"]["topic"] + STATE, payload.encode(), AT_LEAST_ONCE | RETAIN
             )
@@ -107,7 +98,7 @@ class Reporter:
                 return False
             self._held_until = None
             return True
-        if self._events_refused or bookmark.event >= door.log.next:
+        if self._events_refused or bookmark.event >= log.next:
             return False
         self._event_sent = True
         self._publish(connection, bookmark.event, False)
@@ -115,7 +106,7 @@ class Reporter:
 
     def _report_alarm(self, connection: "Connection") -> bool:
         """Alarms wait for nothing. Those sent during a hold go again after it, for Home Assistant."""
-        log, alarms, is_held = self._door.log, self._bookmark.alarms, self._held_until is not None
+        log, alarms, is_held = self._log, self._bookmark.alarms, self._held_until is not None
         number = max(self._bookmark.event, alarms[0], alarms[is_held])
         if number >= log.next:
             return False
@@ -123,19 +114,20 @@ class Reporter:
             records = log.records(number, SEARCHED_RECORDS)
         except OSError:
             records = b""
-        for at in range(0, len(records), RECORD_BYTES):
-            if records[at : at + 1] in ALARMS:
+        for at in range(0, len(records) - RECORD_BYTES + 1, RECORD_BYTES):
+            kind, _, _, _, _ = unpack_record(records[at : at + RECORD_BYTES])
+            if kind in ALARMS:
                 self._alarm_sent = is_held
                 self._publish(connection, number, True)
                 break
             number += 1
-        alarms[is_held] = number if records else number + 1
+        alarms[is_held] = number if len(records) >= RECORD_BYTES else number + 1
         return True
 
     def _publish(self, connection: "Connection", number: int, wants_alarm: bool) -> None:
         try:
-            kind, time, person = self._door.log.read(number)
-            name = self._door.store.name_of(person) if person else ""
+            kind, time, person = self._log.read(number)
+            name = self._name_of(person) if person else ""
             event = {
                 "event_type": NAMES[kind],
                 "person": name or None,
@@ -144,7 +136,7 @@ class Reporter:
             }
         except (IndexError, OSError, ValueError):  # one that cannot be read must not hold up the rest
             return
-        if wants_alarm == (bytes((kind,)) in ALARMS):
+        if wants_alarm == (kind in ALARMS):
             connection.publish(
                 self._settings["network"]["topic"] + EVENT, json.dumps(event).encode(), AT_LEAST_ONCE
             )

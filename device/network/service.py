@@ -1,5 +1,6 @@
 """The door's side of the network: stay connected, pass on requests, report, and keep the time."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from device.formats.messages import MAX_MESSAGE_BYTES
@@ -34,7 +35,9 @@ from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
+    from device.access.clock import Clock
     from device.network.waiting import Task
+    from device.storage.log import Log
 
 LARGEST_PACKET_BYTES = const(MAX_MESSAGE_BYTES + LONGEST_TOPIC_BYTES + 32)
 FIRST_RETRY_MS = const(500)
@@ -48,12 +51,28 @@ BOOKMARK_EVERY_MS = const(600_000)
 
 
 class Network:
-    def __init__(self, settings: dict[str, Any], door: Any) -> None:
-        self._settings = settings
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        log: "Log",
+        clock: "Clock",
+        name_of: Callable[[int], str],
+        conditions: Callable[[], int],
+        handle: Callable[[memoryview], bytes],
+        obey: Callable[[bool], None],
+        is_retired: Callable[[], bool],
+    ) -> None:
         self._network = network = settings["network"]
-        self._door = door
+        self._log = log
+        self._clock = clock
+        self._handle = handle
+        self._obey = obey
+        self._is_retired = is_retired
         self._buffer = memoryview(bytearray(LARGEST_PACKET_BYTES))
-        self._bookmark = Bookmark(door.log.next)
+        self._bookmark = Bookmark(log.next)
+        self._reporter = lambda: Reporter(
+            settings, log, name_of, conditions, self._bookmark, self._after_outage
+        )
         self._claim = Claim(settings["key"], network["topic"])
         self._radio = Radio(network)
         self._tls = None
@@ -76,7 +95,7 @@ class Network:
         return busy
 
     def _stay_connected(self) -> "Task[None]":
-        while "retired" not in self._settings:
+        while not self._is_retired():
             connection = None
             try:
                 yield from self._radio.join()
@@ -102,7 +121,7 @@ class Network:
         if self._tls:
             from device.network.secure import set_calendar
 
-            set_calendar(self._door.clock.now or max(self._lived_through(), network["checked_at"]))
+            set_calendar(self._clock.now or max(self._lived_through(), network["checked_at"]))
         greeting = connect(
             network["id"] + "-" + self._claim.mark.decode(),  # two of one ID would throw each other off
             network["username"],
@@ -122,9 +141,9 @@ class Network:
         """Returns when the topic is not, or is no longer, this door's."""
         network, claim = self._network, self._claim
         topic = network["topic"]
-        reporter = Reporter(self._settings, self._door, self._bookmark, self._after_outage)
+        reporter = self._reporter()
         claim.is_held = self._is_shared = False
-        self._may_leave = "retired" in self._settings
+        self._may_leave = self._is_retired()
         self._unsaid = GREETINGS
         unheard = refused = ""
         # A stored claim arrives before the answers to the later subscriptions.
@@ -145,7 +164,7 @@ class Network:
         connected = refused_at = ticks_ms()
         while not (claim.yielded or self._may_leave):
             is_busy = False
-            if not (connection.awaited or "retired" in self._settings):
+            if not (connection.awaited or self._is_retired()):
                 reporter.answered(bool(connection.refusal))
                 if connection.refusal:
                     refused, connection.refusal, refused_at = connection.refusal, "", ticks_ms()
@@ -181,12 +200,12 @@ class Network:
         message = connection.receive()
         if not isinstance(message, tuple):
             return message
-        door, claim, topic = self._door, self._claim, self._network["topic"]
+        claim, topic = self._claim, self._network["topic"]
         subject, word = message[0], bytes(message[1][:LONGEST_WORD_BYTES])
         if subject == topic + REQUEST:
-            if not claim.yielded and (reply := door.link.handle(message[1])):
+            if not claim.yielded and (reply := self._handle(message[1])):
                 connection.publish(topic + REPLY, reply)
-        elif "retired" in self._settings:
+        elif self._is_retired():
             if subject == topic + CLAIM and word != claim.mark:  # the host has finished
                 self._may_leave = True
         elif subject == topic + CLAIM:
@@ -201,14 +220,12 @@ class Network:
         elif subject == HOME_ASSISTANT_STATUS:
             reporter.home_assistant_is(word != OFFLINE)
         elif subject == topic + COMMAND and self._network["remote_unlock"] and not self._doubt():
-            if word == b"UNLOCK":
-                door.remote_unlock()
-            elif word == b"LOCK":
-                door.latch.relock()
+            if word in (b"UNLOCK", b"LOCK"):
+                self._obey(word == b"UNLOCK")
         return True
 
     def _follow_time_server(self) -> "Task[None]":
-        clock = self._door.clock
+        clock = self._clock
         while True:
             wait_ms = TIME_RETRY_MS
             try:
@@ -226,7 +243,7 @@ class Network:
 
     def _note_the_time(self) -> "Task[None]":
         """The log shows only when something last happened, which may be before someone's access expired."""
-        clock, bookmark = self._door.clock, self._bookmark
+        clock, bookmark = self._clock, self._bookmark
         while True:
             # A note from before the clock was set back would refuse the true time after a power cut.
             yield from until(lambda: clock.now and clock.now < bookmark.time, BOOKMARK_EVERY_MS)
@@ -238,4 +255,4 @@ class Network:
                     pass
 
     def _lived_through(self) -> int:
-        return int(max(self._door.log.latest_time, self._bookmark.time))
+        return int(max(self._log.latest_time, self._bookmark.time))

@@ -14,7 +14,8 @@ from device.formats.roster import (
     UNERASED_FILE,
 )
 from device.formats.template import TEMPLATE_BYTES
-from device.storage.files import NO_SPACE, PIECE_BYTES, Patcher, remove_if_present
+from device.storage.files import NO_SPACE, remove_if_present
+from device.storage.patcher import PIECE_BYTES, Patcher
 from device.storage.store import Store
 from sensor_drivers.viper import const
 

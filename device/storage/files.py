@@ -7,9 +7,6 @@ from typing import BinaryIO
 
 from sensor_drivers.viper import const
 
-# Less than a block, so that one write erases at most once before the door is served again.
-PIECE_BYTES = const(512)
-
 # ENOSPC, which MicroPython's errno does not name. littlefs also reports it when its map of free blocks is
 # stale, but never twice running.
 NO_SPACE = const(28)
@@ -41,66 +38,13 @@ def remove_if_present(path: str) -> None:
             raise
 
 
-def read_small(path: str) -> bytes:
-    """The contents of a file of fixed size. It is made, empty, if it is missing."""
+def open_small(path: str) -> tuple[bytes, Callable[[bytes], None]]:
+    """The contents of a file of fixed size, and what replaces them. It is made, empty, if it is missing."""
+
+    def save(data: bytes) -> None:
+        with open(path, "r+b") as file:
+            file.write(data)
+
     open(path, "ab").close()
     with open(path, "rb") as file:
-        return bytes(file.read())
-
-
-def write_small(path: str, data: bytes) -> None:
-    with open(path, "r+b") as file:
-        file.write(data)
-
-
-class Patcher:
-    """Copies a file with changes, in rising order of offset, and then puts the copy in its place.
-
-    Writing into the middle of a littlefs file would copy the rest of it in one call, with the door unserved.
-    """
-
-    def __init__(self, source: str | None, scratch: str, idle: Callable[[], None]) -> None:
-        self.scratch = scratch
-        self.idle = idle
-        self.position = 0
-        idle()
-        remove_if_present(scratch)
-        idle()
-        self.old = open_if_present(source) if source else None
-        self.new = open(scratch, "wb")
-        idle()
-
-    def patch(self, offset: int, data: bytes | memoryview) -> None:
-        """Whatever the source lacks up to `offset` becomes zeros."""
-        if offset < self.position:
-            raise ValueError
-        if self.old:
-            self.old.seek(self.position)
-        while self.position < offset:
-            count = min(offset - self.position, PIECE_BYTES)
-            self._write(self.old and self.old.read(count) or bytes(count))
-        for start in range(0, len(data), PIECE_BYTES):
-            self._write(data[start : start + PIECE_BYTES])
-
-    def close(self) -> None:
-        if self.old:
-            self.old.close()
-        self.new.close()
-
-    def abandon(self) -> None:
-        """Close, if not closed yet, a copy that nobody will read."""
-        try:
-            self.close()
-        except OSError:
-            pass
-
-    def replace(self, path: str, size: int) -> None:
-        self.patch(size, b"")
-        self.close()
-        self.idle()
-        os.rename(self.scratch, path)
-        self.idle()
-
-    def _write(self, data: bytes | memoryview) -> None:
-        self.position += self.new.write(data)
-        self.idle()
+        return bytes(file.read()), save

@@ -1,12 +1,21 @@
 """The event log: numbered records in a few files of one block each, the oldest file giving way."""
 
 import os
-import struct
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from device.formats.events import ALARMS, CLOCK_SET, DURESS, EVENTS_DROPPED
-from device.storage.files import make_folder, read_small, write_small
+from device.formats.events import (
+    ALARMS,
+    CLOCK_SET,
+    DURESS,
+    EVENTS_DROPPED,
+    RECORD_BYTES,
+    pack_record,
+    unpack_record,
+)
+from device.formats.fields import pack_check
+from device.formats.small_files import IDENTITY_FILE, next_identity
+from device.storage.files import make_folder, open_small
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
@@ -16,14 +25,6 @@ if TYPE_CHECKING:
 
 LOG_FOLDER = const("log")
 SEGMENT_FILE = const("log/%d")
-IDENTITY_FILE = const("log/identity")
-LOG_VERSION = const(1)
-IDENTITY = const("<B8sI")  # version, this log's random name, boots
-
-# Kind, whether the time is known, score, Unix time or uptime, person, and a detail: the scan's CRC-32, the
-# uptime + 1 when the clock was set, or how many events were dropped.
-RECORD = const("<BBHIII")
-RECORD_BYTES = const(16)
 SEGMENT_RECORDS = const(256)
 SEGMENTS = const(8)
 REMEMBERED_SCANS = const(512)
@@ -46,24 +47,20 @@ class Log:
         self.spent_until_s = 0
         self.latest_time = self.dropped = self.hurried_kinds = self.hurried_at = 0
         self.is_urgent = self.lacks_time = False
-        self.scans = bytearray(4 * REMEMBERED_SCANS)
+        self.scans = bytearray(len(pack_check(0)) * REMEMBERED_SCANS)
         self.scan_at = 0
-        saved = read_small(root + IDENTITY_FILE)
-        if len(saved) != struct.calcsize(IDENTITY):
-            saved = struct.pack(IDENTITY, LOG_VERSION, sha256(salt + os.urandom(16)).digest()[:8], 0)
-        _, self.name, boots = struct.unpack(IDENTITY, saved)
-        self.identity = struct.pack(IDENTITY, LOG_VERSION, self.name, boots + 1)
-        write_small(root + IDENTITY_FILE, self.identity)
+        saved, save = open_small(root + IDENTITY_FILE)
+        self.name, self.identity = next_identity(saved, sha256(salt + os.urandom(16)).digest())
+        save(self.identity)
         self._load()
         self.booted_at = self.next
 
     def note(self, kind: int, person: int = 0, score: int = 0, detail: int = 0) -> None:
         """Touches no flash, so it is safe during an image transfer."""
         now = self.clock.now
-        time = self.clock.uptime_s if now is None else now
-        record = struct.pack(RECORD, kind, now is not None, min(max(score, 0), 0xFFFF), time, person, detail)
+        record = pack_record(kind, now, self.clock.uptime_s, person, score, detail)
         self._remember(record)
-        self.lacks_time |= now is None
+        self.lacks_time = now is None or (self.lacks_time and kind != CLOCK_SET)
         room = MAX_WAITING_RECORDS
         if kind in ALARMS:
             room += BATCH_RECORDS
@@ -73,13 +70,8 @@ class Log:
         else:
             self.dropped += 1
 
-    def note_clock(self) -> None:
-        """The clock has been set. With the uptime, the host can date this boot's earlier events."""
-        self.lacks_time = False
-        self.note(CLOCK_SET, 0, 0, self.clock.uptime_s + 1)
-
     def has_seen(self, scan: int) -> bool:
-        return bool(scan) and struct.pack("<I", scan) in self.scans
+        return bool(scan) and pack_check(scan) in self.scans
 
     def is_due(self) -> bool:
         return bool(self.waiting) and (
@@ -123,9 +115,9 @@ class Log:
 
     def read(self, number: int) -> tuple[int, int, int]:
         """An event's kind, Unix time or 0, and person or 0."""
-        kind, known, _, time, person, _ = struct.unpack(RECORD, self.records(number, 1))
+        kind, is_known, time, person, _ = unpack_record(self.records(number, 1))
         now = self.clock.now
-        if not known:
+        if not is_known:
             time = now - self.clock.uptime_s + time if now and number >= self.booted_at else 0
         return kind, time, person
 
@@ -134,7 +126,7 @@ class Log:
         minute = self.clock.uptime_s // WRITE_INTERVAL_S
         if minute != self.hurried_at:
             self.hurried_at, self.hurried_kinds = minute, 0
-        if kind == DURESS or not self.hurried_kinds & (1 << kind):
+        if kind == DURESS or not (self.hurried_kinds & (1 << kind)):
             self.hurried_kinds |= 1 << kind
             self.is_urgent = True
 
@@ -149,9 +141,10 @@ class Log:
                     self.next += 1
 
     def _remember(self, record: bytes) -> None:
-        kind, known, _, time, _, detail = struct.unpack(RECORD, record)
-        if known:
+        _, is_known, time, _, scan = unpack_record(record)
+        if is_known:
             self.latest_time = time
-        if detail and kind != CLOCK_SET and kind != EVENTS_DROPPED:
-            struct.pack_into("<I", self.scans, self.scan_at, detail)
-            self.scan_at = (self.scan_at + 4) % len(self.scans)
+        if scan:
+            check, at = pack_check(scan), self.scan_at
+            self.scans[at : at + len(check)] = check
+            self.scan_at = (at + len(check)) % len(self.scans)

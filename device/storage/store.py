@@ -1,33 +1,28 @@
 """Reads the roster. Its heap does not depend on the number of fingers."""
 
-import struct
 from array import array
 from binascii import crc32
 from collections.abc import Callable
 from typing import BinaryIO
 
+from device.formats.fields import pack_check
 from device.formats.roster import (
     ENTRY_BYTES,
-    ENTRY_HEAD,
-    ENTRY_HEAD_BYTES,
     HEADER_BYTES,
-    HEADER_HEAD,
     INDEX_FILE,
     MAX_SLOTS,
     PACK_FILE,
     PACK_SLOTS,
     ROSTER_FOLDER,
-    ROSTER_VERSION,
-    WINDOW_BYTES,
+    entry_at,
+    person_of,
     slot_count,
+    unpack_entry,
+    unpack_header,
 )
 from device.formats.template import FROM_MODULE, TEMPLATE_BYTES, is_sound, origin
 from device.recognition.matching.calibration import threshold
 from device.storage.files import make_folder, open_if_present
-
-
-def person_of(entry: bytes) -> int:
-    return int.from_bytes(entry[:4], "little")
 
 
 class Store:
@@ -50,11 +45,7 @@ class Store:
         self.header = self.digest = b""
         self.damaged = False
         self.signature = ""
-        file = open_if_present(self.root + INDEX_FILE)
-        if file:
-            with file:
-                self._read_index(file)
-        del file  # even closed, it holds a cache
+        digest = self._read_index()
         template = self.template
         for index in range(self.count):
             self.read(index, template)
@@ -64,8 +55,7 @@ class Store:
                 self.image_count += 1
             self.idle()
         self.close()
-        if self.header:  # last, so that a load which fails is flashed again
-            self.digest = struct.unpack_from(HEADER_HEAD, self.header)[3]
+        self.digest = digest  # last, so that a load which fails is flashed again
 
     def read(self, index: int, buffer: memoryview) -> None:
         """Fill `buffer` with a finger's template. The pack stays open for the next one, until `close`."""
@@ -103,7 +93,7 @@ class Store:
             return self.entry_in(file, index)
 
     def entry_in(self, file: BinaryIO, index: int) -> bytes:
-        file.seek(HEADER_BYTES + self.slots[index] * ENTRY_BYTES)
+        file.seek(entry_at(self.slots[index]))
         return file.read(ENTRY_BYTES)
 
     def name_of(self, person: int) -> str:
@@ -113,27 +103,32 @@ class Store:
                 for index in range(self.count):
                     entry = self.entry_in(file, index)
                     if person_of(entry) == person:
-                        windows = struct.unpack_from(ENTRY_HEAD, entry)[-1]
-                        return entry[ENTRY_HEAD_BYTES + windows * WINDOW_BYTES :].rstrip(b"\0").decode()
+                        return unpack_entry(entry)[-1].decode()
                     self.idle()
         return ""
 
-    def _read_index(self, file: BinaryIO) -> None:
-        header = file.read(HEADER_BYTES)
-        check = crc32(header)
-        count = slot = 0
-        while len(entry := file.read(ENTRY_BYTES)) == ENTRY_BYTES and slot < MAX_SLOTS:
-            check = crc32(entry, check)
-            if person_of(entry):
-                self.slots[count] = slot
-                count += 1
-            slot += 1
-            self.idle()
-        if entry != struct.pack("<I", check) or header[0] != ROSTER_VERSION:
+    def _read_index(self) -> bytes:
+        """Returns its digest, if it is there and whole."""
+        file = open_if_present(self.root + INDEX_FILE)
+        if not file:
+            return b""
+        with file:
+            header = file.read(HEADER_BYTES)
+            check = crc32(header)
+            count = slot = 0
+            while len(entry := file.read(ENTRY_BYTES)) == ENTRY_BYTES and slot < MAX_SLOTS:
+                check = crc32(entry, check)
+                if person_of(entry):
+                    self.slots[count] = slot
+                    count += 1
+                slot += 1
+                self.idle()
+        fields = entry == pack_check(check) and unpack_header(header)
+        if not fields:
             self.damaged = True
-            return
-        _, self.revision, one_in, _, signature = struct.unpack_from(HEADER_HEAD, header)
+            return b""
+        self.revision, one_in, digest, self.signature = fields
         self.threshold = threshold(count, one_in)  # before any finger counts
-        self.signature = signature.rstrip(b"\0").decode()
         self.header = header
         self.count = count
+        return digest

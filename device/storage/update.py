@@ -4,10 +4,10 @@ New templates go into free slots, which nothing reads, so an update can stop any
 """
 
 import os
-import struct
 from binascii import crc32
 from hashlib import sha256
 
+from device.formats.fields import pack_check
 from device.formats.roster import (
     ENTRY_BYTES,
     HEADER_BYTES,
@@ -16,22 +16,19 @@ from device.formats.roster import (
     PACK_BYTES,
     PACK_FILE,
     PACK_SLOTS,
-    ROSTER_VERSION,
     SCRATCH_FILE,
-    UNERASED_FILE,
+    entry_at,
+    person_of,
 )
 from device.formats.template import TEMPLATE_BYTES, is_sound
-from device.storage.files import Patcher
-from device.storage.store import Store, person_of
+from device.storage.patcher import Patcher
+from device.storage.store import Store
 
 
 class Update:
     """Takes templates and then entries, in rising slots. Anything else, or unsound, raises ValueError."""
 
     def __init__(self, store: Store, header: memoryview) -> None:
-        if len(header) != HEADER_BYTES or header[0] != ROSTER_VERSION:
-            raise ValueError
-        open(store.root + UNERASED_FILE, "wb").close()
         self.store = store
         self.header = bytes(header)
         self.pack: Patcher | None = None
@@ -40,9 +37,7 @@ class Update:
 
     def put_template(self, slot: int, template: memoryview) -> None:
         store = self.store
-        if self.index or slot >= store.slot_count or store.in_use(slot):
-            raise ValueError
-        if not is_sound(template):
+        if self.index or slot >= store.slot_count or store.in_use(slot) or not is_sound(template):
             raise ValueError
         number = slot // PACK_SLOTS
         if not self.pack or number != self.pack_number:
@@ -54,21 +49,21 @@ class Update:
     def put_entry(self, slot: int, entry: memoryview) -> None:
         if slot >= self.store.slot_count or len(entry) != ENTRY_BYTES:
             raise ValueError
-        self._next_index().patch(HEADER_BYTES + slot * ENTRY_BYTES, entry)
+        self._next_index().patch(entry_at(slot), entry)
 
     def commit(self, slots: int, proof: memoryview) -> None:
         """Switch to an index of `slots` entries, if what is now on flash hashes to the host's `proof`."""
         store = self.store
         if slots > store.slot_count:
             raise ValueError
-        self._next_index().patch(HEADER_BYTES + slots * ENTRY_BYTES, b"")
+        self._next_index().patch(entry_at(slots), b"")
         self._next_index().close()
         self.index = None
         store.idle()
         path = store.root + NEXT_INDEX_FILE
         check = self._verify(path, slots, proof)
         with open(path, "ab") as file:
-            file.write(struct.pack("<I", check))
+            file.write(pack_check(check))
             store.idle()
         del file  # even closed, it holds a cache
         store.idle()

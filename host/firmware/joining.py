@@ -10,7 +10,7 @@ from host.firmware.bindings import BuildError, bound_by, used_by
 ROOTS = (
     "device.main",
     "device.recognition.recognizer",
-    "device.board.assembly",
+    "device.assembly",
     "sensor_drivers.ticks",  # stays alone, since the simulated board replaces its clock
     "sensor_drivers.reader",
     "device.network.service",

@@ -3,19 +3,9 @@
 import os
 import time
 
-from device.formats.messages import (
-    BUSY,
-    DONE,
-    ECHOED_BYTES,
-    FLASH_FAULT,
-    STALE_TICKET,
-    TICKET_BYTES,
-    TO_DOOR,
-    TO_HOST,
-    UNREADABLE,
-)
+from device.formats import messages
 from device.link.seal import AES_BLOCK_BYTES, TAG_BYTES, Seal
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 from host.link.cipher import aes
 from host.link.transport import Transport
 
@@ -28,13 +18,13 @@ TICKET_TRIES = 8
 
 USUAL_REFUSAL = "refused a request: it restarted, or is busy with another command; try again"
 REFUSALS = {
-    FLASH_FAULT: "could not write to its flash, which is full or worn: "
+    messages.FLASH_FAULT: "could not write to its flash, which is full or worn: "
     "delete other files from the board, or replace it",
-    BUSY: "is enrolling somebody else: wait until that has ended, and try again",
+    messages.BUSY: "is enrolling somebody else: wait until that has ended, and try again",
 }
 
 
-class Refused(RidgelatchError):
+class Refused(Unreachable):
     def __init__(self, door: str, result: int) -> None:
         self.result = result
         super().__init__(f"door {door} {REFUSALS.get(result, USUAL_REFUSAL)}")
@@ -46,21 +36,24 @@ class Link:
         self._transport = transport
         self._seal = Seal(key, aes)
         self._patience_s = patience_s
-        self._ticket = bytes(TICKET_BYTES)
+        self._ticket = bytes(messages.TICKET_BYTES)
 
     def request(self, operation: int, body: bytes = b"") -> bytes:
         """The body of the door's answer. A stale ticket, as the first always is, earns a fresh one."""
         for _ in range(TICKET_TRIES):
-            plain = self._ticket + bytes([operation]) + body
-            reply = self._exchange(self._seal.close(TO_DOOR, b"", os.urandom(AES_BLOCK_BYTES), plain))
-            self._ticket, result = reply[:TICKET_BYTES], reply[TICKET_BYTES]
-            if result == DONE:
-                return reply[TICKET_BYTES + 1 :]
-            if result != STALE_TICKET:
+            plain = messages.pack_plain(self._ticket, operation, body)
+            reply = self._exchange(
+                self._seal.close(messages.TO_DOOR, b"", os.urandom(AES_BLOCK_BYTES), plain)
+            )
+            ticket, result, answer = messages.unpack_plain(reply)
+            self._ticket = bytes(ticket)
+            if result == messages.DONE:
+                return bytes(answer)
+            if result != messages.STALE_TICKET:
                 break
         raise Refused(self.name, result)
 
-    def _exchange(self, message: bytes) -> bytes:
+    def _exchange(self, message: bytes) -> memoryview:
         """Send the same bytes until they are answered. The door carries them out only once."""
         deadline = time.monotonic() + self._patience_s
         interval_s = min(FIRST_RESEND_S, self._patience_s / 20)
@@ -76,14 +69,14 @@ class Link:
             answer = self._transport.receive(max(min(resend_at, deadline) - time.monotonic(), 0.0))
             if answer is None:
                 continue
-            if reply := self._seal.open(TO_HOST, message[-TAG_BYTES:], answer):
-                return bytes(reply)
-            if answer[1:] == bytes([UNREADABLE]) + message[-ECHOED_BYTES:]:
+            if reply := self._seal.open(messages.TO_HOST, message[-TAG_BYTES:], answer):
+                return reply
+            if answer == messages.pack_unreadable(message):
                 unreadable += 1
                 interval_s = min(interval_s, FIRST_RESEND_S / 2)
         if unreadable:
-            raise RidgelatchError(
+            raise Unreachable(
                 f"door {self.name} does not accept this site's key: check that it is the right door, "
                 "or run `ridgelatch install` on it again"
             )
-        raise RidgelatchError(f"door {self.name} does not answer: check its power, connection and firmware")
+        raise Unreachable(f"door {self.name} does not answer: check its power, connection and firmware")

@@ -1,6 +1,5 @@
 """Brings a door up to date, sending only what it lacks."""
 
-import struct
 import time
 from binascii import crc32
 from collections import defaultdict
@@ -9,28 +8,22 @@ from dataclasses import astuple, dataclass, replace
 from hashlib import sha256
 from operator import add
 
-from device.formats.messages import (
-    BEGIN_UPDATE,
-    COMMIT_UPDATE,
-    MAX_BODY_BYTES,
-    PUT_ENTRIES,
-    PUT_TEMPLATE,
-)
+from device.formats import messages
 from device.formats.roster import ENTRY_BYTES
 from device.formats.template import is_sound
-from host.errors import RidgelatchError
+from host.errors import BadInput, Conflict
 from host.link.channel import Refused
-from host.link.client import DoorClient, HeldSlot, Status
+from host.link.client import DoorClient, Status
 from host.link.roster import Roster, RosterEntry
 
 ATTEMPTS = 3
-ENTRIES_PER_MESSAGE = MAX_BODY_BYTES // (2 + ENTRY_BYTES)
+ENTRIES_PER_MESSAGE = messages.MAX_BODY_BYTES // messages.PLACED_ENTRY_BYTES
 FREE_ENTRY = bytes(ENTRY_BYTES)
 
 Progress = Callable[[int, int], None]
 
 
-class OlderRoster(RidgelatchError):
+class OlderRoster(Conflict):
     def __init__(self, door: str, revision: int) -> None:
         self.revision = revision
         super().__init__(f"door {door} has just taken a newer roster from another command: try again")
@@ -86,7 +79,7 @@ def send(
         requests = list(_requests(step, plan))
         try:
             for done, (operation, body) in enumerate(requests, 1):
-                if operation == COMMIT_UPDATE:
+                if operation == messages.COMMIT_UPDATE:
                     before_commit(step)
                 door.link.request(operation, body)
                 progress(done, len(requests))
@@ -119,13 +112,13 @@ def _check(name: str, roster: Roster, status: Status) -> None:
     if roster.revision < status.revision:
         raise OlderRoster(name, status.revision)
     if len(roster.fingers) > status.capacity:
-        raise RidgelatchError(too_many(name, status.capacity, len(roster.fingers)))
+        raise Conflict(too_many(name, status.capacity, len(roster.fingers)))
     for finger in roster.fingers:
         if not is_sound(finger.template):
-            raise RidgelatchError(damaged(finger))
+            raise BadInput(damaged(finger))
 
 
-def _plan(roster: Roster, held: list[HeldSlot], slots: int) -> _Plan:
+def _plan(roster: Roster, held: list[messages.HeldSlot], slots: int) -> _Plan:
     """Fingers stay where they are, and new ones take slots that are free now. Any left over must wait."""
     by_template = defaultdict(list)
     for holder in held:
@@ -148,15 +141,15 @@ def _requests(roster: Roster, plan: _Plan) -> Iterator[tuple[int, bytes]]:
     def entry(slot: int) -> bytes:
         return plan.placed[slot].entry if slot in plan.placed else FREE_ENTRY
 
-    yield BEGIN_UPDATE, roster.header
+    yield messages.BEGIN_UPDATE, roster.header
     for slot in plan.new:
-        yield PUT_TEMPLATE, struct.pack("<H", slot) + plan.placed[slot].template
+        yield messages.PUT_TEMPLATE, messages.pack_numbered(slot, plan.placed[slot].template)
     length = max(plan.placed, default=-1) + 1
     changed = sorted(slot for slot in plan.new + plan.updated + plan.removed if slot < length)
     for start in range(0, len(changed), ENTRIES_PER_MESSAGE):
         batch = changed[start : start + ENTRIES_PER_MESSAGE]
-        yield PUT_ENTRIES, b"".join(struct.pack("<H", slot) + entry(slot) for slot in batch)
+        yield messages.PUT_ENTRIES, b"".join(messages.pack_numbered(slot, entry(slot)) for slot in batch)
     proof = sha256(roster.header)
     for slot in range(length):
         proof.update(entry(slot) + (plan.placed[slot].template if slot in plan.placed else b""))
-    yield COMMIT_UPDATE, struct.pack("<H", length) + proof.digest()
+    yield messages.COMMIT_UPDATE, messages.pack_numbered(length, proof.digest())

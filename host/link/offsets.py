@@ -1,13 +1,12 @@
 """Compiles a time zone into the table of offsets that a door carries."""
 
-import struct
 from bisect import bisect_left
 from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from device.formats.roster import MAX_TRANSITIONS, TRANSITION
-from host.errors import RidgelatchError
+from device.formats.roster import MAX_TRANSITIONS
+from host.errors import BadInput
 
 # Fixed, so that a door falls behind only when its zone's rules change. Two changes a year fill the table.
 FIRST_YEAR = 2026
@@ -16,12 +15,12 @@ STEP_S = 7 * 86_400  # no offset in these years lasts less than a week
 
 
 @cache
-def offset_table(name: str) -> bytes:
+def offset_table(name: str) -> tuple[tuple[int, int], ...]:
     """Each change of offset, newest first, and last the offset before them all."""
     try:
         zone = ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise RidgelatchError(f"{name!r} is not a time zone: use a name such as Europe/Berlin") from error
+        raise BadInput(f"{name!r} is not a time zone: use a name such as Europe/Berlin") from error
 
     def offset_minutes(moment: int) -> int:
         offset = datetime.fromtimestamp(moment, zone).utcoffset()
@@ -34,4 +33,4 @@ def offset_table(name: str) -> bytes:
             step = range(moment, moment + STEP_S + 1)
             since = step[bisect_left(step, True, key=lambda second: offset_minutes(second) != changes[-1][1])]
             changes.append((since, offset_minutes(since)))
-    return b"".join(struct.pack(TRANSITION, *change) for change in reversed(changes[:MAX_TRANSITIONS]))
+    return tuple(reversed(changes[:MAX_TRANSITIONS]))

@@ -1,25 +1,20 @@
 """What one door should hold, and its bytes in the door's index."""
 
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
-from device.formats.messages import TEMPLATE_MARK_BYTES
+from device.formats.messages import template_mark
 from device.formats.roster import (
     DIGEST_BYTES,
-    ENTRY_BYTES,
-    ENTRY_HEAD,
-    HEADER_BYTES,
-    HEADER_HEAD,
     MAX_WINDOWS,
     MINUTES_PER_WEEK,
-    ROSTER_VERSION,
     SIGNATURE_BYTES,
-    WINDOW,
+    pack_entry,
+    pack_header,
 )
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.link.offsets import offset_table
 
 LARGEST_NUMBER = 2**32 - 1
@@ -44,30 +39,19 @@ class RosterEntry:
 
     @cached_property
     def mark(self) -> bytes:
-        """How a door names the template."""
-        return sha256(self.template).digest()[:TEMPLATE_MARK_BYTES]
+        return template_mark(self.template)
 
     @cached_property
     def entry(self) -> bytes:
-        """A name too long for the entry is cut short, between characters."""
         windows, expires = self.rule.windows, self.rule.expires
         if len(windows) > MAX_WINDOWS:
-            raise RidgelatchError(
-                f"{self.name!r} has {len(windows)} weekly periods: a door holds {MAX_WINDOWS}"
-            )
+            raise BadInput(f"{self.name!r} has {len(windows)} weekly periods: a door holds {MAX_WINDOWS}")
         if not all(0 <= start < end <= MINUTES_PER_WEEK for start, end in windows):
-            raise RidgelatchError(
-                f"a weekly period of {self.name!r} is empty or outside the week: correct it"
-            )
+            raise BadInput(f"a weekly period of {self.name!r} is empty or outside the week: correct it")
         if not (1 <= self.person <= LARGEST_NUMBER and 0 <= self.card <= LARGEST_NUMBER):
-            raise RidgelatchError(
-                f"the person or card number of {self.name!r} does not fit 32 bits: change it"
-            )
+            raise BadInput(f"the person or card number of {self.name!r} does not fit 32 bits: change it")
         expiry = 0 if expires is None else min(max(expires, 1), LARGEST_NUMBER)
-        head = struct.pack(ENTRY_HEAD, self.person, self.card, expiry, self.duress, len(windows))
-        head += b"".join(struct.pack(WINDOW, *window) for window in windows)
-        name = self.name.encode()[: ENTRY_BYTES - len(head)].decode(errors="ignore").encode()
-        return (head + name).ljust(ENTRY_BYTES, b"\0")
+        return pack_entry(self.person, self.card, self.duress, expiry, windows, self.name)
 
 
 @dataclass(frozen=True)
@@ -91,10 +75,7 @@ class Roster:
     def _header(self, revision: int, digest: bytes) -> bytes:
         signature = self.fast_path.encode()
         if len(signature) > SIGNATURE_BYTES:
-            raise RidgelatchError(
-                f"{self.fast_path!r} is not a module's signature: repeat the fast-path check"
-            )
+            raise BadInput(f"{self.fast_path!r} is not a module's signature: repeat the fast-path check")
         if not 1 <= self.one_in <= LARGEST_NUMBER:
-            raise RidgelatchError(f"a door cannot hold a false-accept rate of 1 in {self.one_in}: change it")
-        head = struct.pack(HEADER_HEAD, ROSTER_VERSION, revision, self.one_in, digest, signature)
-        return (head + offset_table(self.zone)).ljust(HEADER_BYTES, b"\0")
+            raise BadInput(f"a door cannot hold a false-accept rate of 1 in {self.one_in}: change it")
+        return pack_header(revision, self.one_in, digest, signature, offset_table(self.zone))

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import serial
 
 from device.formats.messages import LINE_MARK, MAX_LINE_BYTES
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 
 USB_BAUD = 115_200  # USB ignores it, but a board behind a serial bridge does not
 READ_SLICE_S = 0.05
@@ -69,9 +69,9 @@ class SerialTransport:
         except OSError as error:
             raise self._failure("cannot read from", error) from error
 
-    def _failure(self, action: str, error: Exception) -> RidgelatchError:
+    def _failure(self, action: str, error: Exception) -> Unreachable:
         number = getattr(error, "errno", None)
-        return RidgelatchError(
+        return Unreachable(
             f"{action} the door's port {self._name} ({os.strerror(number) if number else error}): "
             "check the USB cable and the port's name, and that no other program is using it"
         )

@@ -105,20 +105,22 @@ class ExactRecognizer:
 
 class Bench:
     scans = 0
+    send_card = None
 
     def __init__(self, aes, root="", settings=None, recognizer=None, chip=None, blocks=PICO_W_BLOCKS):
-        self.parts = aes, root, recognizer or ExactRecognizer(), chip, blocks
+        self.recognizer = recognizer or ExactRecognizer()
+        self.parts = aes, root, chip, blocks
         self.settings = dict(DEFAULTS, key=KEY.hex(), salt="salt")
         self.settings.update(settings or {})
         self.panel = Panel()
         self.boot()
 
     def boot(self):
-        aes, root, recognizer, chip, blocks = self.parts
+        aes, root, chip, blocks = self.parts
         self.reader = Reader()
         self.panel.unlocked = False
-        self.door = door.Door(self.settings, self.panel, Clock(chip), root)
-        self.door.start(recognizer, self.reader, blocks, aes)
+        board = self.settings, self.panel, Clock(chip), self.recognizer, lambda idle: self.reader
+        self.door = door.Door(*board + (self.send_card, aes, root, blocks, bool))
         self.wait(10)
 
     def wait(self, duration_ms):

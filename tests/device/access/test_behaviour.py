@@ -26,11 +26,11 @@ def change(rig, **inputs):
 def test_the_strike_is_capped_whatever_the_setting_and_however_often_released(tmp_path):
     rig = Rig(tmp_path, settings={"strike_ms": 10**6})
     for _ in range(MAX_STRIKE_MS // 1000):
-        rig.door.remote_unlock()
+        rig.door.obey(True)
         assert rig.panel.unlocked
         rig.wait(1000)
     for _ in range(COOLING_MS // 1000):
-        rig.door.remote_unlock()
+        rig.door.obey(True)
         assert not rig.panel.unlocked
         rig.wait(1000)
     assert rig.panel.unlocked
@@ -50,7 +50,7 @@ def test_no_pattern_of_releases_keeps_the_coil_on_longer_than_it_rests(steps):
 
 def test_the_exit_button_works_once_a_hot_coil_has_rested(tmp_path):
     rig = Rig(tmp_path, settings={"strike_ms": MAX_STRIKE_MS})
-    rig.door.remote_unlock()
+    rig.door.obey(True)
     rig.wait(MAX_STRIKE_MS)
     change(rig, pressed=True)
     change(rig, pressed=False)
@@ -121,7 +121,8 @@ def test_duress_looks_like_any_entry(rig):
 
 def test_the_card_goes_out_only_on_entry(rig):
     cards = []
-    rig.door.send_card = cards.append
+    rig.send_card = cards.append
+    rig.boot()
     assert [rig.admits(number) for number in (STRANGER, 2, 1)] == [False, True, True]
     assert cards == [1234]
 

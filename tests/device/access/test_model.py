@@ -75,7 +75,7 @@ class DoorAndModel(RuleBasedStateMachine):
     @rule()
     def keep_unlocking(self):
         for _ in range(14):
-            self.rig.door.remote_unlock()
+            self.rig.door.obey(True)
             self.release()
             self.wait(2000)
             self.agrees()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -6,7 +7,9 @@ from hypothesis import strategies as st
 
 from device.board.wiegand import frame
 from host.config.network import check_wiegand
-from tests.support.network.doors import member
+from host.link.flashing import flash
+from host.link.roster import Roster
+from tests.support.bench import enrolled, whole_door
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
 
@@ -62,10 +65,11 @@ def test_pulses_on_a_pico_keep_time_while_flash_is_written(bits, inverted):
     assert intervals == pytest.approx([2.0] * len(intervals), abs=0.001)
 
 
-def test_a_door_sends_the_card_of_whoever_it_admits(broker, start_door):
-    door = start_door(broker.table(), wiegand=check_wiegand({"d0": D0, "d1": D1, "facility": 90}))
-    door.hold(member(1, name="Ada", card=324), member(2, name="Ben"))
-    assert [door.rule_on(finger) for finger in (3, 2, 1)] == ["no_match", "granted", "granted"]
-    door.board.sync()
+def test_a_door_sends_the_card_of_whoever_it_admits(micropython_program, tmp_path):
+    wiegand = check_wiegand({"d0": D0, "d1": D1, "facility": 90})
+    with whole_door(tmp_path, model="module-f", wiegand=wiegand) as door:
+        flash(door.client, Roster([replace(enrolled(1), card=324), enrolled(2)], 1))
+        assert [door.touch(door.scan(finger)) for finger in (3, 2, 1)] == ["no_match", "granted", "granted"]
+        door.board.sync()
     sent = "".join(str(pin - D0) for pin, level in door.board.history if pin in (D0, D1) and not level)
     assert sent == f"{frame(26, 90, 324):026b}"

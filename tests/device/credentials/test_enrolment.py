@@ -2,7 +2,7 @@
 
 import pytest
 
-from device.formats.messages import CLAIM_LIFE_S
+from device.formats.capture import CLAIM_LIFE_S
 from device.formats.template import USABLE
 from host.errors import RidgelatchError
 from host.link.client import DoorClient

@@ -11,8 +11,7 @@ import pytest
 
 from device.formats.events import NAMES
 from device.formats.settings import DEFAULTS
-from device.network.announcements import announcements
-from device.network.reporter import STATE_KEYS
+from device.network.announcements import REPORTED, announcements
 from host.config.network import check_network
 from tests.support.bench import CONTACT, WIRING
 from tests.support.network.broker import PASSWORD, USERNAME, wait_until
@@ -32,7 +31,7 @@ def test_every_state_and_kind_of_event_is_announced():
     assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/[\w-]+/config", topic) for topic in announced)
     entities = [config for config in announced.values() if config]
     assert len({config["unique_id"] for config in entities}) == len(entities)
-    assert sorted(re.findall(r"value_json\.(\w+)", str(entities))) == sorted(STATE_KEYS)
+    assert sorted(re.findall(r"value_json\.(\w+)", str(entities))) == sorted(row[1] for row in REPORTED)
     assert announced["homeassistant/event/ridgelatch_front/event/config"]["event_types"] == list(NAMES)
     assert "command_topic" not in str(entities)
 

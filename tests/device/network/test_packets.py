@@ -22,7 +22,7 @@ class Trickle:
 
 def read_all(data, piece):
     stream = Trickle(data, piece)
-    reader = packets.Reader(stream, memoryview(bytearray(LIMIT)))
+    reader = packets.Unpacker(stream, memoryview(bytearray(LIMIT)))
     found = []
     for _ in range(3 * len(data) + 3):
         if packet := reader.read():

@@ -6,17 +6,7 @@ import pytest
 
 from host.firmware.source import ROOT
 
-HELD = (
-    "device/recognition/extraction/",
-    "device/recognition/matching/",
-    "device/formats/template.py",
-    "device/recognition/buffers.py",
-    "device/recognition/geometry.py",
-    "device/recognition/parameters.py",
-    "device/recognition/recognizer.py",
-    "device/recognition/rule_tables.py",
-)
-FILES = [path for held in HELD for path in ROOT.glob(held + "**/*.py" if held.endswith("/") else held)]
+FILES = sorted(ROOT.glob("device/**/*.py"))
 MASKS = ast.BitAnd | ast.BitOr | ast.BitXor
 BITWISE = MASKS | ast.LShift | ast.RShift
 

@@ -7,9 +7,10 @@ from contextlib import suppress
 import pytest
 
 from device.formats import messages
-from device.link.operations import ERASURE_TRIES
 from device.storage import erasure
+from device.storage.upkeep import ERASURE_TRIES
 from host.link.channel import Refused
+from host.link.flashing import send
 from tests.support.rig import roster
 
 
@@ -51,6 +52,16 @@ def test_an_erasure_that_keeps_failing_waits_for_a_restart(rig, overwrites, monk
     rig.boot()
     rig.settle()
     assert not rig.client.status().erasing
+
+
+def test_a_new_revision_of_the_same_roster_erases_nothing(rig, overwrites):
+    rig.flash(roster([1, 2]))
+    overwrites.clear()
+    send(rig.client, rig.client.status(), roster([1, 2], revision=2), lambda done, total: None)
+    rig.settle()
+    rig.boot()
+    rig.settle()
+    assert rig.client.status().revision == 2 and not overwrites and rig.admits(2)
 
 
 def test_retiring_erases_the_passwords_of_both_firmwares(rig, overwrites):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from device.formats.messages import LISTED_SLOT_BYTES, PAGE_BYTES
+from device.formats.messages import SLOTS_PER_PAGE
 from device.formats.roster import PACK_SLOTS, RESERVED_BLOCKS
 from host.errors import RidgelatchError
 from host.link.flashing import Flashed, flash
@@ -21,7 +21,7 @@ def test_only_what_changed_is_sent(rig):
     fingers = [finger(number, duress=number == 9) for number in range(1, 202) if number != 50]
     rig.loop.sent.clear()
     assert rig.flash(Roster(fingers, 3)) == Flashed(sent=1, updated=1, removed=1, steps=1)
-    listing_pages = 200 // (PAGE_BYTES // LISTED_SLOT_BYTES) + 1
+    listing_pages = 200 // (SLOTS_PER_PAGE) + 1
     assert len(rig.loop.sent) - listing_pages <= 6
     assert rig.client.people() == set(range(1, 202)) - {50}
     assert rig.admits(201) and not rig.admits(50)
@@ -76,7 +76,7 @@ def test_the_threshold_follows_the_fingers_and_the_owners_rate(rig):
         rig.flash(wanted)
         thresholds.append(rig.client.status().threshold)
     assert thresholds == pytest.approx([40, 50, 70], abs=0.1)
-    recognizer = rig.door.touches.recognizer
+    recognizer = rig.recognizer
     recognizer.best_score = rig.door.store.threshold - 1
     assert not rig.admits(1)
     recognizer.best_score += 1

@@ -35,7 +35,7 @@ def flash(name, erase=True):
     replay_requests(HERE + name, ask)
     if erase:
         bench.settle()
-        assert not bench.door.operations.erasure and not bench.door.rest_until_s
+        assert not bench.door.upkeep.is_erasing and not bench.door.rest_until_s
 
 def fill_log():
     bench = Bench(aes)

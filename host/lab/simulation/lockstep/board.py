@@ -81,7 +81,7 @@ class LockstepBoard:
         stand_ins["machine"] = machine(self._read, self._write, self.clock)
         stand_ins["gc"] = SimpleNamespace(collect=lambda: None)  # the board has no heap of its own
         firmware = Firmware(stand_ins, flash.open)
-        turn: Callable[[], None] = firmware.load("device.board.assembly").assemble(
+        turn: Callable[[], None] = firmware.load("device.assembly").assemble(
             self.settings,
             firmware.load("device.board.pins").Output(self.settings, "strike"),
             lambda: None,

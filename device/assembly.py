@@ -32,32 +32,32 @@ def assemble(
     feed_watchdog: Callable[[], None],
     recognizer: "Recognizer",
     uart: "Port",
+    is_on_trial: Callable[[], bool] = bool,
 ) -> Callable[[], None]:
     """Returns one turn of the main loop."""
-    door = Door(settings, Panel(settings, strike, feed_watchdog), _clock(settings))
-    reader = _reader(settings, uart, door.idle)
-    door.start(recognizer, reader, os.statvfs(".")[2], aes)
-    usb = Usb(sys.stdin.buffer, sys.stdout.buffer, recognizer.spare[LINE_AT:])
+    send_card = None
     if settings["wiegand"]:
         from device.board.wiegand import Wiegand
 
-        door.send_card = Wiegand(settings["wiegand"]).send
+        send_card = Wiegand(settings["wiegand"]).send
     sys.modules.pop("rp2", None)  # its PIO assembler takes heap, and has done its work
-    network = None
-    if settings["network"]:
-        try:
-            from device.network.service import Network
-
-            network = Network(settings, door)
-            door.network_trouble = lambda: network.trouble
-        except Exception as error:  # a missing radio must not keep anybody out
-            trouble = repr(error)
-            door.network_trouble = lambda: trouble
+    door = Door(
+        settings,
+        Panel(settings, strike, feed_watchdog),
+        _clock(settings),
+        recognizer,
+        lambda idle: _reader(settings, uart, idle),
+        send_card,
+        aes,
+        "",
+        os.statvfs(".")[2],
+        is_on_trial,
+    )
+    usb = Usb(sys.stdin.buffer, sys.stdout.buffer, recognizer.spare[LINE_AT:])
     handle, idle = door.link.handle, door.idle
 
     def turn() -> None:
-        is_busy = door.turn() | usb.serve(handle, idle)
-        if not (network and network.poll() or is_busy):
+        if not (door.turn() | usb.serve(handle, idle)):
             sleep_ms(REST_MS)
 
     return turn
