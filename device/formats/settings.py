@@ -1,7 +1,7 @@
 """The door's wiring and times, which `ridgelatch install` writes beside the firmware."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from sensor_drivers.viper import const
 
@@ -16,8 +16,76 @@ MAX_STRIKE_MS = const(30_000)
 TLS_ROOM_BYTES = const(16_736)  # the receive buffer of a TLS session, in whole heap blocks
 WATCHDOG_MS = const(8000)  # an RP2040 allows 8388 at most
 
-# "key" and "salt" have no default. A pin of None is not fitted.
-DEFAULTS: "Settings" = {
+
+class WiegandSettings(TypedDict):
+    d0: int
+    d1: int
+    bits: int
+    facility: int
+    inverted: bool
+
+
+class NetworkSettings(TypedDict):
+    wifi_name: str
+    wifi_password: str
+    country: str
+    broker: str
+    port: int
+    username: str
+    password: str
+    time_server: str
+    time_port: int
+    remote_unlock: bool
+    home_assistant: bool
+    topic: str
+    id: str  # in Home Assistant
+    authority: str  # a certificate in base 64, or empty without TLS
+    checked_at: NotRequired[int]  # the date by which a door with no clock judges certificates
+    room: NotRequired[bytearray]  # never stored: heap that the board sets aside for TLS
+
+
+class DoorSettings(TypedDict):
+    """A pin of None is not fitted. The build leaves these classes out, so they cost no heap."""
+
+    name: str
+    strike_pin: int | None
+    strike_active_high: bool
+    strike_ms: int
+    relock_on_close: bool
+    held_open_ms: int
+    exit_pin: int | None
+    exit_active_high: bool
+    exit_releases: bool
+    contact_pin: int | None
+    contact_active_high: bool
+    forced_alarm: bool
+    tamper_pin: int | None
+    tamper_active_high: bool
+    green_pin: int | None
+    red_pin: int | None
+    buzzer_pin: int | None
+    sensor_uart: int
+    sensor_tx_pin: int
+    sensor_rx_pin: int
+    sensor_family: str | None
+    sensor_max_baud: int
+    touch_pin: int | None
+    power_pin: int | None
+    power_active_high: bool
+    clock_i2c: int
+    clock_sda_pin: int | None
+    clock_scl_pin: int | None
+    lockout_ms: int
+    lockout_cap_ms: int
+    wiegand: WiegandSettings | None
+    network: NetworkSettings | None
+    fast_path: NotRequired[str]  # the signature of the modules whose own minutiae may be used
+    key: NotRequired[str]  # with the salt, added at the install, and kept only on the board
+    salt: NotRequired[str]
+    retired: NotRequired[bool]  # never stored
+
+
+DEFAULTS: DoorSettings = {
     "name": "door",
     "strike_pin": 15,
     "strike_active_high": True,
@@ -53,7 +121,7 @@ DEFAULTS: "Settings" = {
 }
 
 
-def load(folder: str) -> "Settings":
+def load(folder: str) -> DoorSettings:
     settings = DEFAULTS.copy()
     with open(folder + "/" + SETTINGS_FILE, "rb") as file:
         settings.update(json.load(file))

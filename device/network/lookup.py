@@ -80,8 +80,8 @@ def ask_time(server: tuple[str, int]) -> "Task[int]":
     if (
         len(answer) < NTP_BYTES
         or answer[24:32] != nonce
-        or answer[0] & 7 != NTP_SERVER_MODE
-        or answer[0] >> 6 == NTP_UNSYNCHRONISED
+        or (answer[0] & 7) != NTP_SERVER_MODE
+        or (answer[0] >> 6) == NTP_UNSYNCHRONISED
         or not 0 < answer[1] <= NTP_WORST_STRATUM
         or ticks_diff(ticks_ms(), asked) > ANSWER_TIMEOUT_MS  # it lay unread during a touch
     ):

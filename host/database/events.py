@@ -41,7 +41,7 @@ class Events:
         An event of unknown time sorts after its door's previous one. None is more recent than its
         collection, whatever a door's wrong clock says.
         """
-        entries = [Entry(door, **vars(event)) for event in batch.events]
+        entries = [Entry(door, **event._asdict()) for event in batch.events]
         if batch.lost:
             first_kept = entries[0].sequence if entries else batch.next
             entries.insert(0, Entry(door, first_kept - 1, None, None, LOST, None, None, batch.lost))
