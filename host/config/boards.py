@@ -1,12 +1,6 @@
 """The supported boards, and which of their pins may do what. Pins are GPIO numbers."""
 
-from enum import Enum
 from typing import NamedTuple
-
-
-class Use(Enum):
-    WIRE = "wire"  # anything that needs a pin of the header
-    LIGHT = "light"  # which may also be the board's own
 
 
 class Board(NamedTuple):
@@ -15,9 +9,9 @@ class Board(NamedTuple):
     architecture: str  # mpy-cross's name
     has_wifi: bool
 
-    def objection(self, pin: int, use: Use) -> str | None:
-        """Why the pin must not be used so."""
-        if pin in PICO_HEADER or (pin == PICO_LED and use is Use.LIGHT and not self.has_wifi):
+    def objection(self, pin: int, is_light: bool) -> str | None:
+        """Why the pin must not be used. Only a light may be the board's own."""
+        if pin in PICO_HEADER or (pin == PICO_LED and is_light and not self.has_wifi):
             return None
         if pin in PICO_INTERNAL:
             job = "drives the Wi-Fi chip" if self.has_wifi else PICO_INTERNAL[pin]
@@ -43,14 +37,9 @@ PICO_INTERNAL = {
 }
 
 
-def uart_on(tx: int, rx: int) -> int:
-    for uart, transmitters in enumerate(PICO_TX_PINS):
-        if tx in transmitters and rx - 1 in transmitters:
-            return uart
-    raise ValueError("are not a UART's: use 0 and 1, 4 and 5, 8 and 9, 12 and 13, 16 and 17, or 20 and 21")
+def uart_on(tx: int, rx: int) -> int | None:
+    return next((uart for uart, pins in enumerate(PICO_TX_PINS) if tx in pins and rx - 1 in pins), None)
 
 
-def i2c_on(sda: int, scl: int) -> int:
-    if sda % 2 == 0 and scl % 4 == sda % 4 + 1:
-        return sda // 2 % 2
-    raise ValueError("are not an I2C bus's: use an even pin and the next, such as 4 and 5")
+def i2c_on(sda: int, scl: int) -> int | None:
+    return sda // 2 % 2 if sda % 2 == 0 and scl % 4 == sda % 4 + 1 else None

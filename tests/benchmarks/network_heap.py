@@ -5,13 +5,13 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from host.config.network import check_network
 from host.lab.simulation.fingers import impression
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
 from host.link.flashing import flash
 from host.link.roster import Roster
 from tests.support.bench import KEY, OWNER, STRIKE, enrolled
+from tests.support.door_tables import check_network
 from tests.support.network.broker import Broker, Listener, wait_until
 from tests.support.network.certificates import issue
 from tests.support.network.pico_door import THREAD_PIN, networked_pico

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from host.config.network import check_wiegand
 from host.link.flashing import flash
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import MOST_FINGERS, health
+from tests.support.door_tables import check_wiegand
 from tests.support.pico.door import PicoDoor, stored
 
 CAPTURE_MS = 7000

@@ -12,8 +12,8 @@ import pytest
 from device.formats.events import NAMES
 from device.formats.settings import DEFAULTS
 from device.network.announcements import REPORTED, announcements
-from host.config.network import check_network
 from tests.support.bench import CONTACT, WIRING
+from tests.support.door_tables import check_network
 from tests.support.network.broker import PASSWORD, USERNAME, wait_until
 from tests.support.network.doors import member
 

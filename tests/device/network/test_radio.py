@@ -8,8 +8,8 @@ from unittest import mock
 
 import pytest
 
-from host.config.network import check_network
 from host.lab.simulation.board.runtime import network as simulated
+from tests.support.door_tables import check_network
 from tests.support.network.broker import LOOPBACK
 from tests.support.rig import Rig
 

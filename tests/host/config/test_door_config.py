@@ -1,17 +1,25 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from device.formats.settings import DEFAULTS
+from device.formats.settings import DEFAULTS, DoorSettings, NetworkSettings, WiegandSettings
 from host.config.boards import BOARDS
-from host.config.door_file import TABLES, example, parse_config, read_config
-from host.errors import RidgelatchError
+from host.config.door_file import example, parse_config, read_config
+from host.config.schema import DoorFile
+from host.errors import BadInput
 from tests.support.network.certificates import issue
 
 WIFI = '[network]\nwifi_name = "w"\nbroker = "127.0.0.1"\n'
+KEYS = [
+    (title, field.alias or name)
+    for title, table in DoorFile.tables().items()
+    for name, field in table.model_fields.items()
+]
 
 
 def config(board="pico", strike="pin = 15", sensor="tx_pin = 0\nrx_pin = 1", more=""):
@@ -26,7 +34,10 @@ def test_the_example_holds_with_every_option_switched_on(board):
     if not BOARDS[board].has_wifi:
         text = re.sub(r"# \[network\].*?\n\n", "", text, flags=re.S)
     settings = parse_config(re.sub(r"^# (?=\[|\w+ = )", "", text, flags=re.M), Path()).settings
-    assert settings.keys() == DEFAULTS.keys()
+    assert settings.keys() == DEFAULTS.keys() == DoorSettings.__required_keys__
+    assert settings["wiegand"].keys() == WiegandSettings.__required_keys__
+    if BOARDS[board].has_wifi:
+        assert settings["network"].keys() == NetworkSettings.__required_keys__
     assert settings["name"] == 'Tür "B"'
     assert None not in [value for key, value in settings.items() if key.endswith("_pin")]
 
@@ -59,7 +70,7 @@ def test_values_reach_the_firmware_in_its_units():
     ],
 )
 def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
-    with pytest.raises(RidgelatchError, match=rf"\[strike\] pin = {pin} .*{reason}"):
+    with pytest.raises(BadInput, match=rf"\[strike\] pin = {pin} .*{reason}"):
         config(board, f"pin = {pin}")
 
 
@@ -68,6 +79,7 @@ def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
     [
         ({"strike": "pin = 15\nsecnds = 3"}, '"secnds": did you mean seconds'),
         ({"more": "[exit_buton]\npin = 3"}, '"exit_buton": did you mean exit_button'),
+        ({"strike": "pin = 15\nstrike_ms = 3"}, 'has no key "strike_ms"'),
         ({"strike": ""}, r"\[strike\] pin is missing"),
         ({"strike": 'pin = "15"'}, "without quotes"),
         ({"strike": "pin = true"}, "GPIO number"),
@@ -89,14 +101,48 @@ def test_unsafe_strike_pins_are_refused_by_name(board, pin, reason):
     ],
 )
 def test_mistakes_are_named(parts, complaint):
-    with pytest.raises(RidgelatchError, match=complaint):
+    with pytest.raises(BadInput, match=complaint):
         config(**parts)
+
+
+def test_one_run_names_every_slip_and_no_password():
+    with pytest.raises(BadInput) as refusal:
+        config("pico_w", 'pin = "15"\nsecnds = 3', "tx_pin = 1\nrx_pin = 0", WIFI + "password = 24681357")
+    for slip in ("did you mean seconds", "[strike] pin must", "not a UART's", "password must be text"):
+        assert slip in str(refusal.value)
+    assert "24681357" not in str(refusal.value)
+
+
+def test_one_run_names_every_pin_that_clashes():
+    with pytest.raises(BadInput, match=r"\[strike\] pin = 23 is refused.*\[tamper\] pin = 0 is already"):
+        config(strike="pin = 23", more="[tamper]\npin = 0")
+
+
+def test_the_wrong_file_altogether_gets_a_short_answer():
+    with pytest.raises(BadInput) as refusal:
+        config(more="\n".join(f"key{number} = 1" for number in range(1000)))
+    assert str(refusal.value).count("has no key") == 10
+
+
+def test_only_a_panel_may_stand_in_for_the_strike():
+    text = 'name = "a"\nboard = "pico"\n[sensor]\ntx_pin = 0\nrx_pin = 1\n'
+    assert parse_config(text + "[wiegand]\nd0 = 6\nd1 = 7", Path()).settings["strike_pin"] is None
+    with pytest.raises(BadInput, match="strike is missing"):
+        parse_config(text, Path())
+
+
+@pytest.mark.parametrize(("command", "is_loaded"), [("door new b", False), ("door check a.toml", True)])
+def test_pydantic_is_loaded_only_to_read_a_file(tmp_path, command, is_loaded):
+    (tmp_path / "a.toml").write_text(example("a"))
+    python = [sys.executable, "-X", "importtime", "-c", "from host.cli.main import main; main()"]
+    done = subprocess.run(python + command.split(), cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert ("pydantic" in done.stderr) == is_loaded
 
 
 def test_tls_is_only_for_a_board_with_the_memory(tmp_path):
     secure = f"{WIFI}ca_file = '{issue(tmp_path)[0]}'"
     assert config("pico2_w", more=secure).settings["network"]["authority"]
-    with pytest.raises(RidgelatchError, match="ca_file needs a Pico 2 W"):
+    with pytest.raises(BadInput, match="ca_file needs a Pico 2 W"):
         config("pico_w", more=secure)
 
 
@@ -118,22 +164,23 @@ def test_a_file_that_does_not_mention_the_forced_alarm_keeps_it():
 
 @pytest.mark.parametrize("board", ["esp32", "ESP32"])
 def test_a_file_for_an_esp32_is_told_what_to_fit(board):
-    with pytest.raises(RidgelatchError, match="ESP32 is not supported.*pico_w.*--replace"):
+    with pytest.raises(BadInput, match="ESP32 is not supported.*pico_w.*--replace"):
         config(board, "pin = 26", "tx_pin = 33\nrx_pin = 35")
 
 
 @given(
-    st.sampled_from([(title, key) for title in TABLES for key in TABLES[title]]),
+    st.sampled_from(KEYS),
     st.sampled_from(["[]", "{}", "inf", "-1", "1e99", '""', "true", "2030-01-01", "7", '"low"', "[[1]]"]),
 )
 def test_any_value_is_taken_or_refused_by_its_table(place, value):
     title, key = place
-    text = re.sub(r"^# (?=\[tamper|\w*pin = )", "", example("a"), flags=re.M)
+    text = re.sub(r"^# (?=\[|\w+ = )", "", example("a", "pico_w"), flags=re.M)
     head, heading, rest = text.partition(f"[{title}]")
     rest = re.sub(rf"\A([^[]*?)^{key} = .*$", r"\1", rest, count=1, flags=re.M)
     try:
         settings = parse_config(f"{head}{heading}\n{key} = {value}\n{rest}", Path()).settings
-    except RidgelatchError as error:
+    except BadInput as error:
         assert f"[{title}]" in str(error)
     else:
-        assert all(isinstance(each, int | str | None) for each in settings.values())
+        values = {**settings.pop("network"), **settings.pop("wiegand"), **settings}.values()
+        assert all(isinstance(each, int | str | None) for each in values)

@@ -3,12 +3,12 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from host.config.network import check_network
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
 from host.link.flashing import flash
 from host.link.roster import Roster
 from tests.support.bench import KEY, WholeDoor, enrolled, whole_door
+from tests.support.door_tables import check_network
 from tests.support.network.broker import wait_until
 
 

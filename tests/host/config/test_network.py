@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.config.network import check_network, check_wiegand
 from host.errors import RidgelatchError
+from tests.support.door_tables import check_network, check_wiegand
 from tests.support.network.certificates import issue
 
 LEAST = {"wifi_name": "workshop", "broker": "127.0.0.1"}
@@ -37,6 +37,7 @@ def test_the_defaults_open_nothing_and_ask_no_other_host(tmp_path):
         ({"topic_prefix": "doors/#"}, "topic_prefix must be letters"),
         ({"topic_prefix": "a" * 200}, "topic_prefix is too long"),
         ({"ca_file": "absent.crt"}, "cannot be read"),
+        ({"ca_file": "~no-such-user/ca.crt"}, "cannot be read"),
     ],
 )
 def test_a_wrong_key_is_refused_by_name(tmp_path, change, complaint):
@@ -74,7 +75,12 @@ def test_an_authority_is_read_however_it_was_saved(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
-    [({"bits": 32}, "26 or 34"), ({"facility": 256}, "0 to 255"), ({"d1": 9}, "the pin after d0, 7")],
+    [
+        ({"bits": 32}, "26 or 34"),
+        ({"facility": -1}, "0 to 255"),
+        ({"facility": 256}, "0 to 255"),
+        ({"d1": 9}, "the pin after d0, 7"),
+    ],
 )
 def test_wrong_wiegand_settings(change, complaint):
     with pytest.raises(RidgelatchError, match=complaint):
