@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from host.errors import RidgelatchError
+from host.errors import Unavailable
 
 SCRATCH_PREFIX = ".ridgelatch-"
 
@@ -28,4 +28,4 @@ def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
                 os.fsync(file.fileno())
             (os.replace if replace else os.link)(draft, path)
     except OSError as error:
-        raise RidgelatchError(f"Cannot write {path}: {error.strerror}.") from error
+        raise Unavailable(f"Cannot write {path}: {error.strerror}.") from error

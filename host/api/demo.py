@@ -18,7 +18,9 @@ from host.lab.simulation.sensors.platen import Image
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
 from host.link.client import DoorClient
+from host.model.people import NewFinger
 from host.prints.images import read_image
+from host.prints.touches import Impression, gather
 from host.sensors.desk import Desk
 
 MEMBERS = 3
@@ -113,18 +115,15 @@ def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
         desk = Desk(VirtualPort(sensor, clock, UART_ROOM_BYTES), "the simulated sensor")
         desk.sensor.has_minutiae = False  # this door goes by images
 
-        def touches() -> Iterator[enrolling.Impression]:
+        def touches() -> Iterator[Impression]:
             for number, image in enumerate(member.impressions, 1):
                 sensor.press(image)
                 yield enrolling.touch_at_desk(desk, number)
             raise RidgelatchError(f"{member.name} has too few good impressions to enrol: use another folder.")
 
-        impressions = enrolling.gather(touches(), lambda prompt: None)
-    templates = enrolling.make_templates(impressions, lambda advice: None)
-    with site.change():
-        enrolling.add_finger(
-            site, enrolling.NewFinger(member.name, "a demonstration"), impressions, templates
-        )
+        impressions = gather(touches(), lambda prompt: None, site.settings.one_in)
+    finger = NewFinger(member.name, "a demonstration", new=True)
+    enrolling.enrol(site, finger, lambda: impressions, lambda advice: None)
     counts = ", ".join(str(len(each.image.minutiae)) for each in impressions)
     say(f"  {member.name}: {len(impressions)} touches, with {counts} minutiae")
 

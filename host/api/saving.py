@@ -1,6 +1,5 @@
 """Save a site to a backup, and bring it back, without losing what the other side alone holds."""
 
-import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +7,16 @@ from typing import NamedTuple
 
 from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
-from host.errors import RidgelatchError, Unavailable
+from host.errors import Conflict, RidgelatchError, Unavailable, Unconfirmed
 from host.link import simulated
 from host.private import write_private
 
 Passphrase = Callable[[], str]  # asked for only once the files are known to be in order
+
+
+class Census(NamedTuple):
+    people: int
+    doors: int
 
 
 class Restored(NamedTuple):
@@ -23,23 +27,26 @@ class Restored(NamedTuple):
     people_back: tuple[str, ...] = ()  # removed since the backup
 
 
-def save(site: Site, file: Path, passphrase: Passphrase) -> None:
+def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
     """An existing file is overwritten only if it is a backup that this site has outgrown."""
     old = _read(file) if file.exists() else None
     if old is not None and not old.startswith(backup.MAGIC):
-        raise RidgelatchError(f"{file} exists and is not a backup: choose another name.")
+        raise Conflict(f"{file} exists and is not a backup: choose another name.")
     secret = passphrase()
     backup.check_passphrase(secret)
     if old is not None and (objection := _objection(site, old, secret)):
-        raise RidgelatchError(f"{file} {objection}: choose another name, or delete it first.")
+        raise Conflict(f"{file} {objection}: choose another name, or delete it first.")
     with suppress(Unavailable), site.record():  # a full disk must not prevent a backup
-        site.database.execute("INSERT INTO backups VALUES (?)", [secrets.token_hex(8)])
+        site.mark_backup()
     write_private(file, backup.seal(site.contents(), secret))
+    return census(site)
 
 
 def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = False) -> Restored:
     if exists(folder) and not replace:
-        raise RidgelatchError(f"There is already a roster in {folder}: give another --site, or --force.")
+        raise Unconfirmed(
+            f"There is already a roster in {folder}: give another --site, or --force.", "replace"
+        )
     sealed = _read(file)
     backup.check_header(sealed)
     restored = Restored()
@@ -53,6 +60,23 @@ def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = Fa
     for name in restored.doors_left:
         simulated.discard(folder, name)  # no removal would reach its flash
     return restored
+
+
+def census(site: Site) -> Census:
+    return Census(len(site.people.present_names()), len(site.doors.names()))
+
+
+def write_door_files(site: Site, folder: Path) -> dict[str, Path | RidgelatchError]:
+    """By door: its file, or why that was not written."""
+    from host.fleet.door_files import write_door_file
+
+    files: dict[str, Path | RidgelatchError] = {}
+    for door in site.doors.all():
+        try:
+            files[door.name] = write_door_file(door, folder)
+        except RidgelatchError as error:
+            files[door.name] = error
+    return files
 
 
 def _read(file: Path) -> bytes:
@@ -70,15 +94,10 @@ def _objection(site: Site, sealed: bytes, passphrase: str) -> str | None:
             return None
         if not _is_same_site(site, saved):
             return "is a backup of another site"
-        # A site knows the marks of the backups that it wrote or came from. The first release made none.
-        marks = _marks(saved)
-        if marks - _marks(site) if marks else saved.settings.revision > site.settings.revision:
+        marks = saved.backup_marks()
+        if marks - site.backup_marks() if marks else saved.settings.revision > site.settings.revision:
             return "is a later backup of this site, or one from another computer, and may hold more"
     return None
-
-
-def _marks(site: Site) -> set[str]:
-    return {mark for (mark,) in site.database.execute("SELECT mark FROM backups")}
 
 
 def _is_same_site(one: Site, other: Site) -> bool:

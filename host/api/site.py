@@ -6,14 +6,42 @@ from host.database.site import DEFAULT_ONE_IN, create_site
 from host.database.site import Site as Site
 from host.database.site import exists as exists
 from host.database.site import open_site as open_site
-from host.errors import Conflict
-from host.model.zones import local_zone, zone_named
+from host.errors import BadInput, Conflict, Unavailable
+from host.model.zones import zone_named
+
+LEAST_ONE_IN, MOST_ONE_IN = 1_000, 10_000_000
 
 
 def create(folder: Path, zone: str | None = None, one_in: int | None = None) -> str:
     """Returns the site's time zone, which is this computer's unless one is given."""
     if exists(folder):
         raise Conflict(f"There is already a roster in {folder}: use it, or give another --site.")
-    zone = zone_named(zone) if zone else local_zone()
-    create_site(folder, zone, one_in or DEFAULT_ONE_IN)
+    zone = zone_named(zone) if zone else _local_zone()
+    create_site(folder, zone, _checked(one_in or DEFAULT_ONE_IN))
     return zone
+
+
+def configure(site: Site, zone: str | None = None, one_in: int | None = None) -> None:
+    """Change what is given. `site.settings` shows the result."""
+    with site.change():
+        old = site.settings
+        site.configure(old._replace(zone=zone_named(zone or old.zone), one_in=_checked(one_in or old.one_in)))
+
+
+def has_doors(site: Site) -> bool:
+    return bool(site.doors.names())
+
+
+def _checked(one_in: int) -> int:
+    if not LEAST_ONE_IN <= one_in <= MOST_ONE_IN:
+        raise BadInput(f"1 in {one_in:,} is out of range: give {LEAST_ONE_IN:,} to {MOST_ONE_IN:,}.")
+    return one_in
+
+
+def _local_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return zone_named(get_localzone_name() or "UTC")
+    except (BadInput, LookupError, ValueError):
+        raise Unavailable("Cannot tell this computer's time zone: give it with --time-zone.") from None

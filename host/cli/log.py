@@ -1,19 +1,17 @@
 """log."""
 
 import sys
-from typing import Any
 
 import click
 
+from host.api import log as api
+from host.api.site import Site
+from host.cli import output
 from host.cli.main import EXIT_ERROR
-from host.cli.options import chosen_doors, port_option, with_site
-from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, progress, say
-from host.database.doors import DoorRecord
-from host.database.events import LOST, Entry
-from host.database.site import Site
-from host.errors import RidgelatchError
+from host.cli.options import port_option, with_site
+from host.cli.output import counted, json_option, note, say
+from host.errors import BadInput, RidgelatchError
 from host.model.dates import parse_date
-from host.model.zones import local_time, start_of
 
 USUAL_LAST = 50
 COLUMNS = ("time", "door", "sequence", "event", "person", "score", "uptime_s", "lost")
@@ -47,73 +45,48 @@ def log(
     Every alarm and gap that has not been shown yet comes too. --csv and --json print all events. Exits 2 if
     a door was not reached; the rest is still shown.
     """
-    zone = site.settings.zone
     if as_csv and as_json:
-        raise RidgelatchError("Choose either --csv or --json.")
+        raise BadInput("Choose either --csv or --json.")
     if erase_before:
         if names or person or since or last:
-            raise RidgelatchError("--erase-before erases every door's and person's events: give it alone.")
-        with site.change(erasing=True):
-            erased = site.events.erase_before(start_of(parse_date(erase_before), zone))
-        say(f"Erased {counted(erased, 'event')} from the roster.")
+            raise BadInput("--erase-before erases every door's and person's events: give it alone.")
+        say(f"Erased {counted(api.erase_before(site, parse_date(erase_before)), 'event')} from the roster.")
         return
-    start = start_of(parse_date(since), zone) if since else 0
-    people = site.people.numbers(person) or [site.people.get(person).number] if person else None
-    doors = chosen_doors(site, names, port)
-    reached_all = offline or not doors or _collect(site, doors, port)
+    day = parse_date(since) if since else None
+    api.events(site, names, person, last=1)  # refuse a mistyped name before any door is asked
+    reached_all = offline or _collect(site, names, port)
     limit = last or (None if as_csv or as_json or since else USUAL_LAST)
     is_plain = not (as_csv or as_json or since or person or last)
-    entries = site.events.select(
-        [door.name for door in doors] if names else None, people, start, limit, unread_too=is_plain
-    )
-    known = site.people.names()
-    rows = [_row(entry, known, zone) for entry in entries]
+    shown = api.events(site, names, person, day, limit, unread_too=is_plain)
+    rows = ((event.time and event.time.isoformat(), *event[1:]) for event in shown.events)
     if as_json:
-        print_json(rows)
+        output.print_json_rows(COLUMNS, rows)
     elif as_csv:
-        print_csv(COLUMNS, [list(row.values()) for row in rows])
-    elif rows:
-        print_table(("Time", "DoorRecord", "Event", "Person", "Score"), [_for_reading(row) for row in rows])
+        output.print_csv(COLUMNS, rows, shown.names)
+    elif table := [_for_reading(event) for event in shown.events]:
+        output.print_table(("Time", "Door", "Event", "Person", "Score"), table)
+        api.mark_read(site, shown)
     else:
         say("No events.")
-    if unread := set(site.events.unread()):
-        if not (as_csv or as_json):
-            with site.record():
-                site.events.mark_read([entry for entry in entries if entry in unread])
-        if hidden := len(unread.difference(entries)):
-            alarms = counted(hidden, "new alarm or gap", "new alarms or gaps")
-            note(f"Not shown here: {alarms}. Run `ridgelatch log`.")
+    if shown.unread_elsewhere:
+        alarms = counted(shown.unread_elsewhere, "new alarm or gap", "new alarms or gaps")
+        note(f"Not shown here: {alarms}. Run `ridgelatch log`.")
     if not reached_all:
         sys.exit(EXIT_ERROR)
 
 
-def _collect(site: Site, doors: list[DoorRecord], port: str | None) -> bool:
-    from host.fleet.reach import collect_logs
-
-    with progress("Collecting"):
-        results = collect_logs(site, doors, port)
+def _collect(site: Site, names: tuple[str, ...], port: str | None) -> bool:
+    with output.progress("Collecting"):
+        results = api.collect(site, names, port)
     failures = {name: result for name, result in results.items() if isinstance(result, RidgelatchError)}
     for name, error in sorted(failures.items()):
         note(f"Error: nothing was collected from {name}: {error}.")
     return not failures
 
 
-def _row(entry: Entry, names: dict[int, str], zone: str) -> dict[str, Any]:
-    time = entry.time and local_time(entry.time, zone).isoformat()
-    person = entry.person and names.get(entry.person, f"person {entry.person}")
-    values = time, entry.door, entry.sequence, entry.kind, person, entry.score, entry.uptime_s, entry.lost
-    return dict(zip(COLUMNS, values, strict=True))
-
-
-def _for_reading(row: dict[str, Any]) -> tuple[str, ...]:
-    uptime = "" if row["uptime_s"] is None else f"{row['uptime_s']} s after boot"
-    time = row["time"][:19].replace("T", " ") if row["time"] else uptime
-    fate = "overwritten" if row["event"] == LOST else "dropped"
-    event = f"{counted(row['lost'], 'event')} {fate}" if row["lost"] else row["event"].replace("_", " ")
-    return (
-        time,
-        row["door"],
-        event,
-        row["person"] or "",
-        "" if row["score"] is None else f"{row['score']:.1f}",
-    )
+def _for_reading(event: api.LoggedEvent) -> tuple[str, ...]:
+    uptime = "" if event.uptime_s is None else f"{event.uptime_s} s after boot"
+    time = f"{event.time:%Y-%m-%d %H:%M:%S}" if event.time else uptime
+    fate = "overwritten" if event.kind == api.LOST else "dropped"
+    kind = f"{counted(event.lost, 'event')} {fate}" if event.lost else event.kind.replace("_", " ")
+    return time, event.door, kind, event.person or "", "" if event.score is None else f"{event.score:.1f}"

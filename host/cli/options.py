@@ -9,9 +9,8 @@ from typing import Any
 
 import click
 
-from host.api.site import Site, open_site
-from host.database.doors import DoorRecord
-from host.errors import RidgelatchError
+from host.api.site import open_site
+from host.errors import BadInput
 
 SITE_VARIABLE = "RIDGELATCH_SITE"
 
@@ -52,7 +51,7 @@ def with_site(command: Command) -> Command:
 
 
 def access_options(command: Command) -> Command:
-    """Passes the words that `host.model.access.amended` reads."""
+    """Passes the fields of `AccessWords`."""
     for name, metavar, text in (
         ("--card", "NUMBER", "What a door with a Wiegand output sends for them, or none."),
         ("--expires", "DATE", "Their last day, such as 2030-12-31, or never."),
@@ -64,26 +63,10 @@ def access_options(command: Command) -> Command:
 
 
 def _one_value(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> str | None:
-    """Neither a script's unset variable nor a second use of an option may drop a limit."""
-    if not all(map(str.strip, texts)):
-        raise RidgelatchError(f"--{option.name} is empty: give a value, or all, always, never or none.")
+    """A second use of an option must not drop a limit."""
     if len(set(texts)) > 1:
-        raise RidgelatchError(f'--{option.name} is both "{texts[0]}" and "{texts[1]}": give it once.')
+        raise BadInput(f'--{option.name} is both "{texts[0]}" and "{texts[1]}": give it once.')
     return texts[0] if texts else None
-
-
-def chosen_doors(
-    site: Site, names: tuple[str, ...], port: str | None, needed: bool = False
-) -> list[DoorRecord]:
-    """Those named, or else all."""
-    doors = list({door.name: door for door in map(site.doors.get, names)}.values()) or site.doors.all()
-    if not doors and (needed or port):
-        raise RidgelatchError("There are no doors yet: add one with `ridgelatch install`.")
-    if port and len(doors) > 1:
-        raise RidgelatchError(
-            f"--port leads to one door: name one of {', '.join(door.name for door in doors)}."
-        )
-    return doors
 
 
 def is_interactive() -> bool:

@@ -1,12 +1,15 @@
 """What every command prints with. Results go to standard output; progress and advice to standard error."""
 
+import codecs
 import json
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
+
+from host.model.cells import inert
 
 # Controls and line separators, and the marks that reorder text on a screen.
 UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
@@ -40,27 +43,36 @@ def note(line: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(value, indent=2, default=str))
 
 
-def print_csv(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """UTF-8 with the mark that Excel needs to see it, and no cell that a spreadsheet would run."""
+def print_json_rows(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """What `print_json` gives for a list of flat objects, without holding them all."""
+    encode = json.JSONEncoder(separators=(",\n    ", ": ")).encode
+    before = "["
+    for row in rows:
+        members = encode(dict(zip(headings, row, strict=True)))[1:-1]
+        sys.stdout.write(f"{before}\n  {{\n    {members}\n  }}")
+        before = ","
+    click.echo("[]" if before == "[" else "\n]")
+
+
+def print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]], texts: Iterable[str]) -> None:
+    """UTF-8, with the mark that Excel needs to see it if any of the rows' `texts` is not ASCII."""
     import csv
-    import io
 
-    from host.sheets.spreadsheet import inert
-
-    text = io.StringIO()
-    cells = ([inert(_unmarked(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(text).writerows([headings, *cells])
-    click.echo(text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), nl=False)
+    encoding = "utf-8" if all(_cell(text).isascii() for text in texts) else "utf-8-sig"
+    writer = csv.writer(codecs.getwriter(encoding)(sys.stdout.buffer))
+    writer.writerow(headings)
+    writer.writerows([_cell(each) if isinstance(each, str) else each for each in row] for row in rows)
+    sys.stdout.flush()
 
 
-def _unmarked(text: str) -> str:
+def _cell(text: str) -> str:
     """A name is the same name without its reordering marks, but not with escapes in their place."""
-    if text.isprintable():
-        return text
-    return printable("".join(each for each in text if unicodedata.bidirectional(each) not in REORDERING))
+    if not text.isprintable():
+        text = printable("".join(each for each in text if unicodedata.bidirectional(each) not in REORDERING))
+    return inert(text)
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,20 +1,19 @@
-"""list, access, import and remove."""
+"""list, access, import, columns and remove."""
 
-import time
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
+from host.api import people
+from host.api.site import Site, has_doors
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
-from host.database.people import MODULE
-from host.database.site import Site
-from host.errors import RidgelatchError
-from host.model.access import FIELDS, amended, in_words
+from host.model.access import FIELDS, UNCHANGED, AccessWords, in_words
 from host.model.dates import ORDERS
-from host.model.people import EnrolledFinger, Person
-from host.model.zones import local_time
+from host.model.people import Person
+from host.model.zones import local_time, today
 
 MOST_NAMES_SHOWN = 10
 
@@ -26,19 +25,18 @@ MOST_NAMES_SHOWN = 10
 @with_site
 def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> None:
     """Show who is enrolled, and where and when they may enter. With a NAME, all that is held about them."""
-    people = site.people.all() if name is None else [site.people.get(name)]
+    listed = people.everyone(site) if name is None else [people.get(site, name)]
     zone = site.settings.zone
     if as_json:
-        fast = site.people.having(MODULE)
-        print_json([_as_json(person, zone, fast) for person in people])
+        print_json([_as_json(person, zone) for person in listed])
     elif as_csv:
-        rows = [(person.name, *in_words(person.access).values()) for person in people]
-        print_csv(("name", *FIELDS), rows)
-    elif not people:
+        rows = [(person.name, *in_words(person.access).values()) for person in listed]
+        print_csv(("name", *FIELDS), rows, chain(*rows))
+    elif not listed:
         say("Nobody is enrolled: add someone with `ridgelatch enroll NAME`.")
     else:
-        _show(people, zone)
-        for finger in people[0].fingers if name else ():
+        _show(listed, zone)
+        for finger in listed[0].fingers if name else ():
             say(
                 f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d};"
                 f" consent: {finger.consent}"
@@ -55,15 +53,10 @@ def access(site: Site, name: str, duress: str | None, **words: str | None) -> No
 
     Hours and dates are in the site's time zone. Hours may run past midnight: "Fri 22:00-02:00".
     """
-    changing = duress is not None or any(word is not None for word in words.values())
-    if changing:
-        with site.change():
-            person = site.people.get(name)
-            site.people.set_access(person, amended(person.access, words, site.doors.names()))
-            if duress is not None:
-                site.people.set_duress(person, None if duress == "none" else _finger(person, duress))
-    _show([site.people.get(name)], site.settings.zone)
-    if changing:
+    if duress is None and AccessWords(**words) == UNCHANGED:
+        _show([people.get(site, name)], site.settings.zone)
+    else:
+        _show([people.set_access(site, name, AccessWords(**words), duress)], site.settings.zone)
         remind_to_flash(site)
 
 
@@ -99,8 +92,8 @@ def import_people(site: Site, file: Path, dry_run: bool, as_json: bool, **readin
         raise
     rows = [
         {"change": change, "name": name, **in_words(access)}
-        for change, people in (("added", result.added), ("changed", result.changed))
-        for name, access in people.items()
+        for change, whose in (("added", result.added), ("changed", result.changed))
+        for name, access in whose.items()
     ]
     for remark, names in (
         ("Columns read as chosen", [f"{heading} as {column}" for heading, column in result.mapped.items()]),
@@ -136,11 +129,11 @@ def columns(site: Site, forget: tuple[str, ...], as_json: bool) -> None:
 
     To change a choice, give the new one to `import`.
     """
-    from host.sheets.columns import forget_choices, remembered
+    from host.api import importing
 
     if forget:
-        forget_choices(site, forget)
-    choices = remembered(site)
+        importing.forget_columns(site, forget)
+    choices = importing.remembered_columns(site)
     if as_json:
         print_json([choice._asdict() for choice in choices])
     elif choices:
@@ -156,31 +149,22 @@ def columns(site: Site, forget: tuple[str, ...], as_json: bool) -> None:
 @with_site
 def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
     """Erase NAME's templates from the roster. Each door admits them until it is flashed."""
-    if label is not None and forget:
-        raise RidgelatchError("--forget is for a whole person: leave out --finger.")
-    with site.change(erasing=True):
-        numbers = site.people.numbers(name)
-        if forget and numbers and not site.people.find(name):
-            erased = f"the name {name}"
-        elif label is None:
-            person = site.people.get(name)
-            site.people.remove(person)
-            erased = f"{person.name} and {counted(len(person.fingers), 'finger')}"
-        else:
-            person = site.people.get(name)
-            site.people.remove_finger(_finger(person, label))
-            erased = f'{person.name}\'s finger "{label}"'
-        if forget:
-            site.people.forget(name)
+    person, finger, doors = people.remove(site, name, label, forget)
+    if not person:
+        erased = f"the name {name}"
+    elif finger:
+        erased = f'{person.name}\'s finger "{label}"'
+    else:
+        erased = f"{person.name} and {counted(len(person.fingers), 'finger')}"
     say(f"Erased {erased} from the roster. Earlier backups still hold a copy.")
-    if doors := [door.name for door in site.doors.all() if door.people.intersection(numbers)]:
+    if doors:
         say(f"Still admitted at {', '.join(doors)} until you run `ridgelatch flash`.")
     else:
         remind_to_flash(site)  # a door flashed from another copy of the site may hold them
 
 
 def remind_to_flash(site: Site) -> None:
-    if site.doors.names():
+    if has_doors(site):
         note("Run `ridgelatch flash` to tell the doors.")
 
 
@@ -189,36 +173,26 @@ def some_of(names: list[str]) -> str:
     return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _finger(person: Person, label: str) -> EnrolledFinger:
-    if finger := person.finger(label):
-        return finger
-    labels = ", ".join(f'"{each.label}"' for each in person.fingers) or "none"
-    raise RidgelatchError(f'{person.name} has no finger "{label}": they have {labels}.')
-
-
-def _show(people: list[Person], zone: str) -> None:
-    today = local_time(int(time.time()), zone).date()
-    shown = 6 if any(person.access.card for person in people) else 5
+def _show(listed: list[Person], zone: str) -> None:
+    shown, day = 6 if any(person.access.card for person in listed) else 5, today(zone)
     rows = []
-    for person in people:
+    for person in listed:
         words = in_words(person.access)
-        if person.access.expires and person.access.expires < today:
-            words["expires"] += " (expired)"
+        words["expires"] += " (expired)" * person.access.has_expired(day)
         fingers = ", ".join(finger.label + " (duress)" * finger.duress for finger in person.fingers)
         rows.append((person.name, fingers or "none yet", *words.values())[:shown])
     print_table(("Name", "Fingers", "Doors", "Hours", "Expires", "Card")[:shown], rows)
 
 
-def _as_json(person: Person, zone: str, fast: set[int]) -> dict[str, Any]:
+def _as_json(person: Person, zone: str) -> dict[str, Any]:
     fingers = [
         {
             "label": finger.label,
             "duress": finger.duress,
             "enrolled": local_time(finger.enrolled_at, zone).isoformat(),
             "consent": finger.consent,
-            "fast_path": finger.id in fast,
+            "fast_path": finger.fast_path,
         }
         for finger in person.fingers
     ]
-    expires = person.access.expires and person.access.expires.isoformat()
-    return {"name": person.name, "fingers": fingers, **person.access._asdict(), "expires": expires}
+    return {"name": person.name, "fingers": fingers, **person.access._asdict()}

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
+from host.api.site import LEAST_ONE_IN, MOST_ONE_IN, Site, configure, create, open_site
 from host.cli.options import is_interactive, site_option, with_site
 from host.cli.output import counted, json_option, note, print_json, say
-from host.database.site import DEFAULT_ONE_IN, Site, create_site, exists, open_site
-from host.errors import RidgelatchError
-from host.model.zones import local_zone, zone_named
+from host.errors import BadInput
 
 PASSPHRASE_VARIABLE = "RIDGELATCH_PASSPHRASE"
 
@@ -17,7 +16,7 @@ zone_option = click.option("--time-zone", metavar="ZONE", help="Where the doors 
 rate_option = click.option(
     "--false-accept-one-in",
     "one_in",
-    type=click.IntRange(1_000, 10_000_000),
+    type=click.IntRange(LEAST_ONE_IN, MOST_ONE_IN),
     metavar="N",
     help="Admit a stranger once in N touches. A larger N also refuses more owners.",
 )
@@ -32,16 +31,12 @@ def init(folder: Path, time_zone: str | None, one_in: int | None) -> None:
 
     The time zone starts as this computer's, and the false-accept rate as 1 in 10,000.
     """
-    if exists(folder):
-        raise RidgelatchError(f"There is already a roster in {folder}: use it, or give another --site.")
     start_site(folder, time_zone, one_in)
     note("Next: `ridgelatch door new front` to set up a door, and `ridgelatch enroll NAME` for each person.")
 
 
 def start_site(folder: Path, time_zone: str | None = None, one_in: int | None = None) -> None:
-    zone = zone_named(time_zone) if time_zone else local_zone()
-    create_site(folder, zone, one_in or DEFAULT_ONE_IN)
-    say(f"Created a roster in {folder}, with time zone {zone}.")
+    say(f"Created a roster in {folder}, with time zone {create(folder, time_zone, one_in)}.")
 
 
 @click.command()
@@ -52,9 +47,7 @@ def start_site(folder: Path, time_zone: str | None = None, one_in: int | None = 
 def settings(site: Site, time_zone: str | None, one_in: int | None, as_json: bool) -> None:
     """Show or change the time zone and the false-accept rate. Doors follow at the next flash."""
     if time_zone or one_in:
-        with site.change():
-            old = site.settings
-            site.configure(old._replace(zone=zone_named(time_zone or old.zone), one_in=one_in or old.one_in))
+        configure(site, time_zone, one_in)
     zone, one_in, _ = site.settings
     if as_json:
         print_json({"site": str(site.folder), "time_zone": zone, "false_accept_one_in": one_in})
@@ -73,10 +66,9 @@ def backup(site: Site, file: Path) -> None:
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE. Nothing can be restored without it.
     FILE is overwritten only if it is an earlier backup of this site, with the same passphrase.
     """
-    from host.api.saving import save
+    from host.api import saving
 
-    save(site, file, lambda: _passphrase(twice=True))
-    say(f"Saved {_summary(site)} to {file}.")
+    say(f"Saved {_summary(*saving.save(site, file, lambda: _passphrase(twice=True)))} to {file}.")
 
 
 @click.command()
@@ -89,12 +81,11 @@ def restore(file: Path, force: bool, folder: Path) -> None:
     The passphrase is asked for, or read from $RIDGELATCH_PASSPHRASE.
     """
     from host.api import saving
-    from host.fleet.door_files import write_door_file
 
     restored = saving.restore(folder, file, lambda: _passphrase(twice=False), replace=force)
     with open_site(folder) as site:
-        say(f"Restored {_summary(site)} to {folder}.")
-        doors = site.doors.all()
+        say(f"Restored {_summary(*saving.census(site))} to {folder}.")
+        door_files = saving.write_door_files(site, Path())
     if restored.kept_in:
         say(f"The roster that was there is kept in {restored.kept_in}.")
     for heading, names in (
@@ -105,11 +96,11 @@ def restore(file: Path, force: bool, folder: Path) -> None:
     ):
         if names:
             say(f"{heading}: {', '.join(names)}.")
-    for door in doors:
-        try:
-            say(f"The file of door {door.name} is {write_door_file(door, Path())}.")
-        except RidgelatchError as error:
-            note(f"{error} For the door files, restore again from a folder that you can write to.")
+    for door, written in door_files.items():
+        if isinstance(written, Path):
+            say(f"The file of door {door} is {written}.")
+        else:
+            note(f"{written} For the door files, restore again from a folder that you can write to.")
     note("Anyone removed since the backup is back: check `ridgelatch list` before you flash.")
 
 
@@ -117,12 +108,9 @@ def _passphrase(twice: bool) -> str:
     if passphrase := os.environ.get(PASSPHRASE_VARIABLE):
         return passphrase
     if not is_interactive():
-        raise RidgelatchError(f"No terminal to ask for the passphrase: set {PASSPHRASE_VARIABLE}.")
+        raise BadInput(f"No terminal to ask for the passphrase: set {PASSPHRASE_VARIABLE}.")
     return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True))
 
 
-def _summary(site: Site) -> str:
-    return (
-        f"{counted(len(site.people.all()), 'person', 'people')} and"
-        f" {counted(len(site.doors.names()), 'door')}"
-    )
+def _summary(people: int, doors: int) -> str:
+    return f"{counted(people, 'person', 'people')} and {counted(doors, 'door')}"

@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 MAGIC = b"Ridgelatch backup\n"
 VERSION = 1
@@ -24,7 +24,7 @@ MAX_BACKUP_BYTES = 2**30
 
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE_LENGTH:
-        raise RidgelatchError(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
+        raise BadInput(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
 
 
 def seal(database: bytes, passphrase: str) -> bytes:
@@ -35,11 +35,9 @@ def seal(database: bytes, passphrase: str) -> bytes:
 
 def check_header(backup: bytes) -> None:
     if not backup.startswith(MAGIC) or len(backup) < HEADER_BYTES:
-        raise RidgelatchError("That file is not a Ridgelatch backup: give one made by `ridgelatch backup`.")
+        raise BadInput("That file is not a Ridgelatch backup: give one made by `ridgelatch backup`.")
     if backup[len(MAGIC)] != VERSION:
-        raise RidgelatchError(
-            f"That backup is in format {backup[len(MAGIC)]}: upgrade Ridgelatch to read it."
-        )
+        raise BadInput(f"That backup is in format {backup[len(MAGIC)]}: upgrade Ridgelatch to read it.")
 
 
 def unseal(backup: bytes, passphrase: str) -> bytes:
@@ -48,7 +46,7 @@ def unseal(backup: bytes, passphrase: str) -> bytes:
     try:
         return _cipher(header, passphrase).decrypt(header[-NONCE_BYTES:], backup[HEADER_BYTES:], header)
     except InvalidTag:
-        raise RidgelatchError("The passphrase is wrong or the backup is damaged. Nothing changed.") from None
+        raise BadInput("The passphrase is wrong or the backup is damaged. Nothing changed.") from None
 
 
 def _cipher(header: bytes, passphrase: str) -> AESGCM:

@@ -1,66 +1,73 @@
 """The events collected from the doors."""
 
-from __future__ import annotations
-
 import json
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from device.formats.events import ALARMS, NAMES
 from host.database.connection import Database
+from host.model.zones import local_time
 
 if TYPE_CHECKING:
     from host.link.client import LogBatch
 
 LOST = "events_lost"
 ALARM_KINDS = {NAMES[kind] for kind in ALARMS}
+PAGE = 1000  # events fetched at once
+NAMED_EVENTS = "events LEFT JOIN people ON number = person"
+PERSON = "coalesce(name, 'person ' || person)"
 
 
-class Entry(NamedTuple):
+class LoggedEvent(NamedTuple):
+    time: datetime | None  # in the site's zone
     door: str
     sequence: int
-    time: int | None
-    uptime_s: int | None
     kind: str
-    person: int | None
+    person: str | None
     score: float | None
+    uptime_s: int | None  # stands in for a time that the door did not know
     lost: int | None  # how many events the door overwrote before they were collected, or could not write
 
-    @property
-    def is_alarm(self) -> bool:
-        return bool(self.lost) or self.kind in ALARM_KINDS
+
+class Excerpt(NamedTuple):
+    events: Iterator[LoggedEvent]  # oldest first, fetched as they are needed
+    names: set[str]  # of its doors and people
+    unread: set[int]  # the ids of its alarms and gaps that nobody has been shown
+    unread_elsewhere: int  # how many more of those it leaves out
 
 
 class Events:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def add(self, door: str, batch: LogBatch) -> int:
+    def add(self, door: str, batch: "LogBatch") -> int:
         """Returns how many were new.
 
         An event of unknown time sorts after its door's previous one. None is more recent than its
         collection, whatever a door's wrong clock says.
         """
-        entries = [Entry(door, **event._asdict()) for event in batch.events]
+        events = [event._asdict() for event in batch.events]
         if batch.lost:
-            first_kept = entries[0].sequence if entries else batch.next
-            entries.insert(0, Entry(door, first_kept - 1, None, None, LOST, None, None, batch.lost))
-        latest = self.database.execute(
-            "SELECT sort_time FROM events WHERE door = ? ORDER BY id DESC LIMIT 1", [door]
+            first_kept = batch.events[0].sequence if events else batch.next
+            unknown = dict.fromkeys(("time", "uptime_s", "person", "score"))
+            events.insert(0, unknown | {"sequence": first_kept - 1, "kind": LOST, "lost": batch.lost})
+        latest = self.database.column(
+            "SELECT sort_time FROM events WHERE door = ? ORDER BY id DESC LIMIT 1", door
         )
-        (sort_time,) = latest.fetchone() or (0,)
-        now, rows = int(time.time()), []
-        for entry in entries:
-            sort_time = min(entry.time or sort_time, now)
-            rows.append((*entry, batch.log_id, sort_time if entry.time else now, sort_time, entry.is_alarm))
-        columns = [*Entry._fields, "log_id", "latest_time", "sort_time", "unread"]
-        added = self.database.executemany(
-            f"INSERT OR IGNORE INTO events ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
-            rows,
-        ).rowcount
-        for entry in entries:
-            if entry.time and entry.uptime_s is not None:
-                self._date_boot(entry, batch.log_id, entry.time - entry.uptime_s, now)
+        sort_time, now, added = max(latest, default=0), int(time.time()), 0
+        for event in events:
+            sort_time = min(event["time"] or sort_time, now)
+            row = event | {"door": door, "log_id": batch.log_id, "sort_time": sort_time}
+            row["latest_time"] = sort_time if event["time"] else now
+            row["unread"] = bool(event["lost"]) or event["kind"] in ALARM_KINDS
+            added += self.database.execute(
+                f"INSERT OR IGNORE INTO events ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
+            ).rowcount
+            if event["time"] and event["uptime_s"] is not None:
+                self._date_boot(row | {"booted": event["time"] - event["uptime_s"], "now": now})
         return added
 
     def select(
@@ -70,48 +77,57 @@ class Events:
         since: int = 0,
         last: int | None = None,
         unread_too: bool = False,
-    ) -> list[Entry]:
-        """Oldest first. None leaves a filter off."""
-        at_doors = "(:doors = 'null' OR door IN (SELECT value FROM json_each(:doors)))"
-        rows = self.database.execute(
-            f"SELECT {', '.join(Entry._fields)} FROM events WHERE id IN ("
-            f" SELECT id FROM (SELECT id FROM events WHERE latest_time >= :since AND {at_doors}"
-            "  AND (:people = 'null' OR person IN (SELECT value FROM json_each(:people)))"
-            "  ORDER BY sort_time DESC, id DESC LIMIT :last)"
-            f" UNION SELECT id FROM events WHERE unread AND :unread AND {at_doors}"
-            ") ORDER BY sort_time, id",
-            {
-                "doors": json.dumps(doors),
-                "people": json.dumps(people),
-                "since": since,
-                "last": last or -1,
-                "unread": unread_too,
-            },
+    ) -> Excerpt:
+        """None leaves a filter off. Only the ids are kept, so that a slow reader holds up no writer."""
+        query = (
+            f"SELECT id, door, {PERSON} FROM {NAMED_EVENTS} WHERE latest_time >= :since AND {{}}"
+            " AND (:doors = 'null' OR door IN (SELECT value FROM json_each(:doors)))"
+            " AND (:people = 'null' OR person IN (SELECT value FROM json_each(:people)))"
+            " ORDER BY sort_time DESC, id DESC"
         )
-        return [Entry(*row) for row in rows]
+        filters = {
+            "doors": json.dumps(doors),
+            "people": json.dumps(people),
+            "since": since,
+            "last": last or -1,
+        }
+        unread = set(self.database.column("SELECT id FROM events WHERE unread"))
+        rows: Iterable[Any] = self.database.execute(query.format("TRUE") + " LIMIT :last", filters)
+        if unread_too:
+            rows = dict.fromkeys([*rows, *self.database.execute(query.format("unread"), filters)])
+        ids, names = array("q"), set()
+        for event, door, person in rows:
+            ids.append(event)
+            names |= {door, person or door}
+        ids.reverse()
+        shown = unread.intersection(ids)
+        return Excerpt(self._fetch(ids), names, shown, len(unread - shown))
 
-    def unread(self) -> list[Entry]:
-        """Alarms and gaps that have not been shown to anyone."""
-        return self.select(since=2**62, unread_too=True)
-
-    def mark_read(self, entries: list[Entry]) -> None:
-        self.database.executemany(
-            "UPDATE events SET unread = 0 WHERE unread AND door = ? AND sequence = ? AND kind = ?",
-            [(entry.door, entry.sequence, entry.kind) for entry in entries],
-        )
+    def mark_read(self, shown: Excerpt) -> None:
+        self.database.executemany("UPDATE events SET unread = 0 WHERE id = ?", zip(shown.unread))
 
     def erase_before(self, moment: int) -> int:
         return self.database.execute("DELETE FROM events WHERE latest_time < ?", [moment]).rowcount
 
-    def _date_boot(self, clock_set: Entry, log_id: str, booted_at: int, now: int) -> None:
+    def _fetch(self, ids: Sequence[int]) -> Iterator[LoggedEvent]:
+        (zone,) = self.database.column("SELECT zone FROM settings")
+        for start in range(0, len(ids), PAGE):
+            page = self.database.execute(
+                f"SELECT time, door, sequence, kind, {PERSON}, score, uptime_s, lost"
+                f" FROM json_each(?) AS page, {NAMED_EVENTS} WHERE events.id = value ORDER BY page.key",
+                [json.dumps(list(ids[start : start + PAGE]))],
+            )
+            for moment, *rest in page.fetchall():
+                yield LoggedEvent(local_time(moment, zone) if moment else None, *rest)
+
+    def _date_boot(self, clock_set: dict[str, Any]) -> None:
         """Give times to the events since the door started, or since a gap, which may hide a start."""
-        same_log = "door = :door AND log_id = :log AND sequence < :sequence"
+        same_log = "door = :door AND log_id = :log_id AND sequence < :sequence"
         self.database.execute(
             "UPDATE events SET time = :booted + uptime_s, sort_time = min(:booted + uptime_s, :now),"
             " latest_time = min(:booted + uptime_s, :now)"
             f" WHERE {same_log} AND time IS NULL AND sequence >= coalesce(("
             f"  SELECT sequence + (kind != 'boot') FROM events WHERE {same_log}"
             f"  AND kind IN ('boot', 'clock_set', '{LOST}') ORDER BY sequence DESC LIMIT 1), 0)",
-            {"door": clock_set.door, "log": log_id, "sequence": clock_set.sequence}
-            | {"booted": booted_at, "now": now},
+            clock_set,
         )

@@ -1,23 +1,18 @@
-"""Rosters that `restore --force` replaced. Each is kept as a site of its own, inside the site's folder."""
+"""Sites that `restore --force` replaced. Each is kept whole, inside its successor's folder."""
 
-import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from host.errors import RidgelatchError
+from host.database.doors import Doors
+from host.database.people import People
 from host.model.names import lookup
-
-if TYPE_CHECKING:
-    from host.database.site import Site
 
 KEPT_FOLDER = "replaced"
 
 
-class Holdings(NamedTuple):
+class Erasable(NamedTuple):
     """What an erasure can take from a site. People go by name: one enrolled twice has two numbers."""
 
     fingers: set[tuple[str, str, int]]
@@ -32,50 +27,26 @@ def new_place(folder: Path) -> Path:
     return next(place for place in places if not place.exists())
 
 
-@contextmanager
-def erasing_alike(site: "Site") -> Iterator[None]:
-    """Whatever is erased from `site` meanwhile goes from its kept rosters too, and first."""
-    from host.database.site import open_site
-
-    places = [place for place in site.folder.glob(f"{KEPT_FOLDER}/*") if place.is_dir()]
-    if not places:
-        yield
-        return
-    before = _holdings(site)
-    yield
-    after = _holdings(site)
-    gone = Holdings(
-        before.fingers - after.fingers,
-        before.people - after.people,
-        before.names - after.names,
-        before.door_keys - after.door_keys,
-    )
-    for place in places if any(gone) else ():
-        try:
-            with open_site(place) as kept, kept.change(erasing=True):
-                _erase(kept, gone)
-        except RidgelatchError:
-            shutil.rmtree(place)  # nobody can be picked out of a damaged file
-
-
-def _holdings(site: "Site") -> Holdings:
-    people = site.people.all()
-    return Holdings(
-        {(lookup(each.name), finger.label, finger.enrolled_at) for each in people for finger in each.fingers},
-        {lookup(each.name) for each in people},
-        set(map(lookup, site.people.names().values())),
-        {door.key for door in site.doors.all()},
+def erasable(people: People, doors: Doors) -> Erasable:
+    present = {lookup(each.name): each.fingers for each in people.all()}
+    return Erasable(
+        {(name, finger.label, finger.enrolled_at) for name in present for finger in present[name]},
+        set(present),
+        set(map(lookup, people.names().values())),
+        {door.key for door in doors.all()},
     )
 
 
-def _erase(kept: "Site", gone: Holdings) -> None:
-    for name, label, _ in gone.fingers:
-        if (person := kept.people.find(name)) and (finger := person.finger(label)):
-            kept.people.remove_finger(finger)
-    for person in filter(None, map(kept.people.find, gone.people | gone.names)):
-        kept.people.remove(person)
-    for name in gone.names:
-        kept.people.forget(name)
-    for door in kept.doors.all():
-        if door.key in gone.door_keys:
-            kept.doors.remove(door)
+def erase_alike(people: People, doors: Doors, before: Erasable, after: Erasable) -> None:
+    """Take from a kept site what its successor lost between `before` and `after`."""
+    for name, label, _ in before.fingers - after.fingers:
+        if (person := people.find(name)) and (finger := person.finger(label)):
+            people.remove_finger(finger)
+    forgotten = before.names - after.names
+    for person in filter(None, map(people.find, (before.people - after.people) | forgotten)):
+        people.remove(person)
+    for name in forgotten:
+        people.forget(name)
+    for door in doors.all():
+        if door.key in before.door_keys - after.door_keys:
+            doors.remove(door)

@@ -3,21 +3,17 @@
 import json
 import secrets
 import time
-from collections import defaultdict
 from datetime import date
 
 from host.database.connection import Database
-from host.errors import RidgelatchError
+from host.errors import NotFound
 from host.model.access import Access
 from host.model.names import lookup, nearest, resembling, tidy_name
-from host.model.people import EnrolledFinger, Person
+from host.model.people import MODULE, EnrolledFinger, Person
 
 MAX_PEOPLE = 50_000
 # Numbers are random, so a site restored from an old backup never gives a logged number to someone else.
 MAX_NUMBER = 2**30 - 1
-
-# A template's kind: made from images, or from a module's own minutiae for the fast path.
-IMAGE, MODULE = "image", "module"
 
 
 class People:
@@ -37,34 +33,28 @@ class People:
             return person
         near = nearest(name, resembling(name, self.present_names()))
         hint = f'did you mean "{near[0]}"?' if near else "`ridgelatch list` shows who is."
-        raise RidgelatchError(f'Nobody called "{name}" is in the roster: {hint}')
+        raise NotFound(f'Nobody called "{name}" is in the roster: {hint}')
 
     def names(self) -> dict[int, str]:
         """By number, removed people included."""
         return dict(self.database.execute("SELECT number, name FROM people"))
 
     def present_names(self) -> list[str]:
-        return [row[0] for row in self.database.execute("SELECT name FROM people WHERE removed_at IS NULL")]
+        return self.database.column("SELECT name FROM people WHERE removed_at IS NULL")
 
     def names_without_a_finger(self) -> list[str]:
-        rows = self.database.execute(
+        return self.database.column(
             "SELECT name FROM people WHERE removed_at IS NULL AND number NOT IN (SELECT person FROM fingers)"
         )
-        return [row[0] for row in rows]
 
     def numbers(self, name: str) -> list[int]:
         """Everyone who has had this name, removed or not."""
-        return [
-            row[0]
-            for row in self.database.execute("SELECT number FROM people WHERE lookup = ?", [lookup(name)])
-        ]
+        return self.database.column("SELECT number FROM people WHERE lookup = ?", lookup(name))
 
     def add(self, name: str) -> Person:
         name = tidy_name(name)
         number = 0
-        while (
-            not number or self.database.execute("SELECT 1 FROM people WHERE number = ?", [number]).fetchone()
-        ):
+        while not number or self.database.column("SELECT 1 FROM people WHERE number = ?", number):
             number = 1 + secrets.randbelow(MAX_NUMBER)
         self.database.execute(
             "INSERT INTO people (number, name, lookup, hours) VALUES (?, ?, ?, ?)",
@@ -99,12 +89,6 @@ class People:
         """By finger id."""
         return dict(self.database.execute("SELECT finger, record FROM templates WHERE kind = ?", [kind]))
 
-    def having(self, kind: str) -> set[int]:
-        """The fingers with a template of this kind."""
-        return {
-            row[0] for row in self.database.execute("SELECT finger FROM templates WHERE kind = ?", [kind])
-        }
-
     def remove_finger(self, finger: EnrolledFinger) -> None:
         self.database.execute("DELETE FROM fingers WHERE id = ?", [finger.id])
 
@@ -123,18 +107,18 @@ class People:
 
     def _select(self, condition: str, *values: str) -> list[Person]:
         rows = self.database.execute(
-            "SELECT number, name, doors, hours, expires, card, id, label, duress, enrolled_at, consent"
+            "SELECT number, name, doors, hours, expires, card, id, label, duress, enrolled_at, consent, kind"
             " FROM people LEFT JOIN fingers ON person = number"
+            f" LEFT JOIN templates ON finger = id AND kind = '{MODULE}'"
             f" WHERE removed_at IS NULL AND {condition} ORDER BY lookup, id",
             values,
         )
         people: dict[int, Person] = {}
-        fingers: dict[int, list[EnrolledFinger]] = defaultdict(list)
-        for number, name, doors, hours, expires, card, finger, label, duress, enrolled_at, consent in rows:
+        for number, name, doors, hours, expires, card, finger, label, duress, since, consent, fast in rows:
             access = Access(
                 doors and tuple(json.loads(doors)), hours, expires and date.fromisoformat(expires), card
             )
-            people[number] = Person(number, name, access, fingers[number])
+            person = people.setdefault(number, Person(number, name, access, []))
             if finger:
-                fingers[number].append(EnrolledFinger(finger, label, bool(duress), enrolled_at, consent))
+                person.fingers.append(EnrolledFinger(finger, label, bool(duress), since, consent, bool(fast)))
         return list(people.values())

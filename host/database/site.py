@@ -1,17 +1,18 @@
-"""A site: one folder, holding the roster of people and doors that one owner looks after."""
+"""A site: one folder, holding the people, doors and events that one owner looks after."""
 
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from host.database import connection
+from host.database import connection, kept
 from host.database.connection import Database
 from host.database.doors import Doors
 from host.database.events import Events
-from host.database.kept import erasing_alike
 from host.database.people import People
-from host.errors import NotFound, Unavailable
+from host.errors import NotFound, RidgelatchError, Unavailable
 from host.private import clear_drafts, write_private
 
 ROSTER_FILE = "roster.sqlite3"
@@ -49,7 +50,7 @@ class Site:
     @contextmanager
     def change(self, erasing: bool = False) -> Iterator[None]:
         """A transaction that alters what doors should hold. One that erases leaves no trace in the folder."""
-        with self.record(), erasing_alike(self) if erasing else nullcontext():
+        with self.record(), self._erasing_from_kept_sites() if erasing else nullcontext():
             clear_drafts(self.folder / ROSTER_FILE)
             yield
             self.database.execute(
@@ -75,6 +76,27 @@ class Site:
     def contents(self) -> bytes:
         with self.snapshot():
             return self.database.connection.serialize()
+
+    def mark_backup(self) -> None:
+        self.database.execute("INSERT INTO backups VALUES (?)", [secrets.token_hex(8)])
+
+    def backup_marks(self) -> set[str]:
+        """Of the backups that it wrote or came from. The first release made none."""
+        return set(self.database.column("SELECT mark FROM backups"))
+
+    @contextmanager
+    def _erasing_from_kept_sites(self) -> Iterator[None]:
+        """Whatever is erased from this site meanwhile goes from those too, and first."""
+        places = [place for place in self.folder.glob(f"{kept.KEPT_FOLDER}/*") if place.is_dir()]
+        before = kept.erasable(self.people, self.doors) if places else None
+        yield
+        if before and before != (after := kept.erasable(self.people, self.doors)):
+            for place in places:
+                try:
+                    with open_site(place) as site, site.change(erasing=True):
+                        kept.erase_alike(site.people, site.doors, before, after)
+                except RidgelatchError:
+                    shutil.rmtree(place)  # nobody can be picked out of a damaged file
 
 
 def exists(folder: Path) -> bool:

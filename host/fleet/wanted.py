@@ -7,13 +7,13 @@ from functools import cache, lru_cache
 
 from device.formats.template import is_sound
 from host.database.doors import DoorRecord
-from host.database.people import IMAGE, MODULE
 from host.database.site import Site
 from host.link.flashing import damaged, too_many
 from host.link.holdings import Held, holdings
 from host.link.roster import EntryRule, Roster, RosterEntry
 from host.model.access import Access
 from host.model.hours import parse_hours
+from host.model.people import IMAGE, MODULE
 from host.model.zones import start_of
 
 

@@ -1,7 +1,6 @@
 """A person's access, from the words of a command line or a spreadsheet row."""
 
 import re
-from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from host.model.dates import parse_expiry
 from host.model.hours import format_hours, parse_hours
 from host.model.names import lookup
 
-FIELDS = ("doors", "hours", "expires", "card")
 EVERY_DOOR = ("all", "any", "*")
 NO_DOOR = ("none", "no")
 BETWEEN_DOORS = re.compile(r"[,;|/\n]")
@@ -28,20 +26,32 @@ class Access(NamedTuple):
     def opens(self, door: str) -> bool:
         return self.doors is None or door in self.doors
 
+    def has_expired(self, today: date) -> bool:
+        return self.expires is not None and self.expires < today
 
-def amended(
-    access: Access, words: Mapping[str, str | None], doors: list[str], date_order: str | None = None
-) -> Access:
-    """`words` may have doors, hours, expires and card. What it lacks or leaves empty stays as it was."""
-    if text := words.get("doors"):
-        access = access._replace(doors=_doors(text, doors))
-    if text := words.get("hours"):
-        access = access._replace(hours=_hours(text))
-    if text := words.get("expires"):
-        access = access._replace(expires=parse_expiry(text, date_order))
-    if text := words.get("card"):
-        access = access._replace(card=_card(text))
-    return access
+
+class AccessWords(NamedTuple):
+    """A change of access, as people write it. None leaves a part as it is."""
+
+    doors: str | None = None
+    hours: str | None = None
+    expires: str | None = None
+    card: str | None = None
+
+
+FIELDS, UNCHANGED = AccessWords._fields, AccessWords()
+
+
+def amended(access: Access, words: AccessWords, doors: list[str], date_order: str | None = None) -> Access:
+    for field, text in zip(FIELDS, words, strict=True):
+        if text is not None and not text.strip():  # a script's unset variable must not drop a limit
+            raise BadInput(f"--{field} is empty: give a value, or all, always, never or none.")
+    return Access(
+        _doors(words.doors, doors) if words.doors else access.doors,
+        _hours(words.hours) if words.hours else access.hours,
+        parse_expiry(words.expires, date_order) if words.expires else access.expires,
+        _card(words.card) if words.card else access.card,
+    )
 
 
 def in_words(access: Access) -> dict[str, str]:

@@ -5,11 +5,11 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 MONTHS = "january february march april may june july august september october november december".split()
 ORDERS = ("dmy", "mdy", "ymd")
-PLACEHOLDERS = ("none", "no", "n/a", "na", "-", "\u2013", "\u2014", "?", "0")
+PLACEHOLDERS = ("none", "no", "n/a", "-")
 FIRST_YEAR, LAST_YEAR = 2000, 2099
 LAST_SHORT_YEAR = 68  # as in POSIX: other programs write 1/1/70 for 1970
 
@@ -23,7 +23,7 @@ def parse_expiry(text: str, order: str | None = None) -> date | None:
     """The last day on which someone gets in, or None for never."""
     word = text.strip().casefold()
     if word in PLACEHOLDERS:
-        raise RidgelatchError(
+        raise BadInput(
             f'The expiry "{text}" could be never or a date that is not known: write never, or the date.'
         )
     return None if word == "never" else parse_date(text, order)
@@ -35,10 +35,10 @@ def parse_date(text: str, order: str | None = None) -> date:
     if len(readings) > 1:
         choices = " or ".join(map(str, readings))
         settle = "" if order else ", or import with --date-order"
-        raise RidgelatchError(f'The date "{text}" could be {choices}: write it so{settle}.')
+        raise BadInput(f'The date "{text}" could be {choices}: write it so{settle}.')
     if not readings:
         kind = f"from {FIRST_YEAR} to {LAST_YEAR}" + (f" in the order {order}" if order else "")
-        raise RidgelatchError(f'"{text[:40]}" is not a date {kind}: write it like 2030-12-31.')
+        raise BadInput(f'"{text[:40]}" is not a date {kind}: write it like 2030-12-31.')
     return readings[0]
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from device.formats.roster import MINUTES_PER_WEEK
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 HOUR, NOON, MINUTES_PER_DAY = 60, 12 * 60, 24 * 60
 MAX_TEXT_LENGTH = 400
@@ -41,7 +41,7 @@ def parse_hours(text: str) -> Hours | None:
             raise ValueError(f"they are longer than {MAX_TEXT_LENGTH} characters")
         windows = _merged([window for days, times in _clauses(plain) for window in _windows(days, times)])
     except ValueError as error:
-        raise RidgelatchError(f'Cannot read the hours "{text[:60]}": {error}; {EXAMPLE}.') from None
+        raise BadInput(f'Cannot read the hours "{text[:60]}": {error}; {EXAMPLE}.') from None
     return None if windows == ((0, MINUTES_PER_WEEK),) else windows
 
 

@@ -36,6 +36,10 @@ def lookup(name: str) -> str:
     )
 
 
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
 def plain_words(name: str) -> list[str]:
     """Without accents, case or punctuation."""
     folded = unicodedata.normalize("NFKD", name).casefold().translate(PLAIN_LETTERS)

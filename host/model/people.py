@@ -1,9 +1,14 @@
-"""A person, and their fingers."""
+"""A person, their fingers, and a finger that is yet to be enrolled."""
 
 from typing import NamedTuple
 
-from host.model.access import Access
-from host.model.names import lookup
+from host.errors import NotFound, Unconfirmed
+from host.model.access import UNCHANGED, Access, AccessWords
+from host.model.names import lookup, quoted
+
+# A template's kind: made from images, or from a module's own minutiae for the fast path.
+IMAGE, MODULE = "image", "module"
+NOT_STATED = "not stated"
 
 
 class EnrolledFinger(NamedTuple):
@@ -12,6 +17,7 @@ class EnrolledFinger(NamedTuple):
     duress: bool
     enrolled_at: int
     consent: str
+    fast_path: bool  # whether it has a template from a module's own minutiae too
 
 
 class Person(NamedTuple):
@@ -22,3 +28,30 @@ class Person(NamedTuple):
 
     def finger(self, label: str) -> EnrolledFinger | None:
         return next((finger for finger in self.fingers if lookup(finger.label) == lookup(label)), None)
+
+    def get_finger(self, label: str) -> EnrolledFinger:
+        if finger := self.finger(label):
+            return finger
+        labels = quoted(each.label for each in self.fingers) or "none"
+        raise NotFound(f'{self.name} has no finger "{label}": they have {labels}.')
+
+
+class NewFinger(NamedTuple):
+    name: str
+    consent: str = NOT_STATED  # how they agreed
+    label: str | None = None
+    duress: bool = False
+    replace: bool = False
+    new: bool = False  # the owner says that this is nobody in the site
+    access: AccessWords = UNCHANGED
+    number: int | None = None  # the person's, once they have been looked for
+
+
+class UnclearName(Unconfirmed):
+    """Nobody has this name, yet it may not be a newcomer's. `candidates` are in the site, nearest first."""
+
+    def __init__(self, name: str, reason: str, candidates: list[str]) -> None:
+        self.doubt = f'Nobody called "{name}" is in the roster, but {reason}.'
+        self.candidates = candidates
+        remedy = "Give the name as it is listed, or add" if candidates else "Add"
+        super().__init__(f"{self.doubt} {remedy} --new to make a new person.", "new")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from host.database.site import Site
-from host.errors import RidgelatchError
+from host.database.choices import Choice
+from host.errors import BadInput
 from host.model.access import FIELDS
 from host.model.names import lookup
 from host.sheets.spreadsheet import Sheet
@@ -47,12 +47,6 @@ PERSONAL = re.compile(r"e-?mail|phone|birth|\b(born|dob)\b")
 PAST = re.compile(r"\b(joined|since|created|updated)\b")  # dates that limit nothing
 
 
-class Choice(NamedTuple):
-    heading: str
-    meaning: str  # a key of SPELLINGS, or IGNORED
-    layout: str = ""  # for a column with no heading, the headings of the only sheets that it holds for
-
-
 class Columns(NamedTuple):
     places: dict[str, int]  # by meaning
     chosen: list[Choice]  # those that apply to this sheet, whether given now or remembered
@@ -66,14 +60,14 @@ def given_choices(mapped: Iterable[str], ignored: Iterable[str]) -> list[Choice]
     for text in mapped:
         heading, _, meaning = map(str.strip, text.rpartition("="))
         if not heading or (meaning := meaning.lower()) not in SPELLINGS:
-            raise RidgelatchError(f'Write --column "{text}" as HEADING= and one of {", ".join(SPELLINGS)}.')
+            raise BadInput(f'Write --column "{text}" as HEADING= and one of {", ".join(SPELLINGS)}.')
         if meaning in FIELDS and _hint(heading) == UNSUPPORTED:
-            raise RidgelatchError(f'"{heading}" looks like {UNSUPPORTED}. {_remedy(heading)}')
+            raise BadInput(f'"{heading}" looks like {UNSUPPORTED}. {_remedy(heading)}')
         choices.append(Choice(heading, meaning))
     meanings = {name: name for name in ("name", *FIELDS)}  # so that an export always reads back
     for heading, meaning, _ in choices:
         if (other := meanings.setdefault(lookup(heading), meaning)) != meaning:
-            raise RidgelatchError(
+            raise BadInput(
                 f'The column "{heading}" cannot be both {other} and {meaning}: rename it, or choose once.'
             )
     return choices
@@ -152,25 +146,3 @@ def _remedy(heading: str) -> str:
 
 def _letters(heading: str) -> str:
     return "".join(filter(str.isalpha, lookup(heading)))
-
-
-def remembered(site: Site) -> list[Choice]:
-    rows = site.database.execute("SELECT heading, meaning, layout FROM sheet_columns ORDER BY lookup")
-    return [Choice(*row) for row in rows]
-
-
-def remember(site: Site, choices: list[Choice]) -> None:
-    site.database.executemany(
-        "REPLACE INTO sheet_columns VALUES (?, ?, ?, ?)", [(lookup(each.heading), *each) for each in choices]
-    )
-
-
-def forget_choices(site: Site, headings: Iterable[str]) -> None:
-    with site.record():
-        for heading in headings:
-            if not site.database.execute(
-                "DELETE FROM sheet_columns WHERE lookup = ?", [lookup(heading)]
-            ).rowcount:
-                raise RidgelatchError(
-                    f'No column "{heading}" is remembered: `ridgelatch columns` lists them.'
-                )

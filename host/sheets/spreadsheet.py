@@ -1,20 +1,19 @@
-"""CSV in and out: the cells that a spreadsheet saved, and text that a spreadsheet will not run."""
+"""The cells that a spreadsheet saved as CSV."""
 
 import csv
 import io
-import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
+from host.model.cells import as_typed
 from host.text_files import read_text
 
 MAX_ROWS, MAX_COLUMNS = 60_000, 500
 MAX_TITLE_ROWS, MAX_TITLE_LENGTH = 20, 50_000
 DELIMITERS = ",;\t|"
-FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
 class Problem(NamedTuple):
@@ -44,10 +43,10 @@ def read_sheet(path: Path, encoding: str, is_heading: Callable[[str], bool]) -> 
     line, open_line = 1, None
     try:
         for number, cells in enumerate(reader):
-            if number >= titles and any(cells := [_as_typed(cell) for cell in cells]):
+            if number >= titles and any(cells := [as_typed(cell.strip()) for cell in cells]):
                 rows[line] = cells
             if len(rows) > MAX_ROWS or len(cells) > MAX_COLUMNS:
-                raise RidgelatchError(f"{path} has over {MAX_ROWS:,} rows or {MAX_COLUMNS} columns: trim it.")
+                raise BadInput(f"{path} has over {MAX_ROWS:,} rows or {MAX_COLUMNS} columns: trim it.")
             open_line, line = line, reader.line_num + 1
     except csv.Error as error:
         problems.append(Problem(line, f"Cannot read on from here ({error}). Check its quotes."))
@@ -70,14 +69,3 @@ def _find_headings(top: str, is_heading: Callable[[str], bool]) -> tuple[int, st
     ]
     _, number, _, delimiter = max(candidates, key=lambda each: each[:3], default=(0, 0, 0, ","))
     return -number, delimiter
-
-
-def inert(cell: str) -> str:
-    """A spreadsheet would run text that looks like a formula."""
-    return f"'{cell}" if FORMULA.match(cell) else cell
-
-
-def _as_typed(cell: str) -> str:
-    """Undoes `inert`, so that an export can be imported."""
-    cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -12,12 +12,12 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from host.config.door_file import example, parse_config
-from host.database.people import IMAGE
 from host.database.site import create_site, open_site
 from host.lab.simulation.doorway import simulated_door
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.model.access import Access
+from host.model.people import IMAGE
 from host.prints.images import read_image
 from tests.benchmarks import prints
 from tests.support.data import DATA

@@ -9,9 +9,9 @@ from PIL import Image
 
 from device.formats.template import TEMPLATE_BYTES
 from host.cli.main import main
-from host.database.people import IMAGE, MODULE
 from host.database.site import open_site
 from host.lab.simulation.fingers import impression
+from host.model.people import IMAGE, MODULE
 
 
 class Owner:

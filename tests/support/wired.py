@@ -3,10 +3,10 @@
 import shutil
 from contextlib import nullcontext
 
-from host.database.people import IMAGE
 from host.database.site import open_site
 from host.errors import RidgelatchError
 from host.link.channel import Link
+from host.model.people import IMAGE
 from tests.support.owner import Owner
 from tests.support.rig import Loop, Rig, template
 

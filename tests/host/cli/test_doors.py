@@ -13,7 +13,6 @@ import pytest
 from device.formats.messages import START_CAPTURE
 from host.config.door_file import example, parse_config
 from host.database import backup
-from host.database.people import IMAGE
 from host.database.site import open_site
 from host.errors import RidgelatchError
 from host.lab.simulation.doorway import Answer, simulated_door
@@ -23,6 +22,7 @@ from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.channel import Link
 from host.link.client import DoorClient, Event, LogBatch
+from host.model.people import IMAGE
 from host.sensors.desk import open_desk
 from tests.support.network.broker import MOSQUITTO, Broker, wait_until
 
@@ -270,7 +270,7 @@ def test_a_new_event_of_unknown_time_does_not_pass_for_an_old_one(owner):
     events = [Event(0, 1_000_000_000, None, "boot", None, None), Event(1, None, 5, "exit", None, None)]
     with open_site(owner.folder) as site, site.change():
         site.events.add("front", LogBatch("log", events, 0, 2))
-        assert [entry.kind for entry in site.events.select(since=1_500_000_000)] == ["exit"]
+        assert [entry.kind for entry in site.events.select(since=1_500_000_000).events] == ["exit"]
         assert site.events.erase_before(1_500_000_000) == 1
 
 

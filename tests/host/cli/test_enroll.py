@@ -10,12 +10,12 @@ from PIL import Image
 
 from device.formats.template import FROM_IMAGE, FROM_MODULE, origin
 from host.api import enrolling
-from host.database.people import IMAGE, MODULE
 from host.database.site import open_site
 from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
+from host.model.people import IMAGE, MODULE
 from host.prints import engine
 from host.prints.images import read_image
 from tests.support.data import DATA, needs_data
@@ -251,7 +251,7 @@ def test_the_choice_must_still_hold_after_the_touches(
     owner, scans, monkeypatch, arguments, meanwhile, reason
 ):
     add(owner, "Ada")
-    monkeypatch.setattr(enrolling, "warm_up", lambda site: meanwhile(owner))
+    monkeypatch.setattr(enrolling, "_warm_up", lambda site: meanwhile(owner))
     assert reason in owner("enroll", *arguments, *scans(1), status=2).stderr
     assert score(owner, impression(1, 3)) < 30
 

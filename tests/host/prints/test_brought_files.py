@@ -15,12 +15,12 @@ from PIL import Image
 
 from host.api.demo import cast_from
 from host.cli.main import main
-from host.database.people import IMAGE
 from host.database.site import open_site
 from host.errors import RidgelatchError
 from host.lab.evaluation.folders import find_set
 from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import impression
+from host.model.people import IMAGE
 from host.prints import engine
 from host.prints.decision import default_threshold
 from host.prints.engine import Minutia

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from device.formats.settings import DEFAULTS
 from host.api import doors
-from host.database.people import IMAGE
 from host.database.site import create_site, open_site
 from host.lab.simulation.board import SimulatedBoard
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
+from host.model.people import IMAGE
 from tests.support.door_tables import check_network
 from tests.support.network.broker import wait_until
 from tests.support.rig import template

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 from device.formats.settings import DEFAULTS
 from host.cli.main import main
-from host.database.people import IMAGE
 from host.database.site import open_site
+from host.model.people import IMAGE
 from host.prints import engine
 from host.prints.images import read_image
 from tests.support.bench import STRIKE

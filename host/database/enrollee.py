@@ -1,54 +1,43 @@
 """Whose finger an enrolment is, and which. A slip here would give somebody a second entry with every door."""
 
 from itertools import count
-from typing import NamedTuple
 
 from host.database.people import People
-from host.errors import RidgelatchError
-from host.model.names import nearest, resembling, tidy_name
-from host.model.people import Person
+from host.errors import BadInput, Conflict, NotFound, Unconfirmed
+from host.model.names import nearest, quoted, resembling, tidy_name
+from host.model.people import NewFinger, Person, UnclearName
 
-
-class NewFinger(NamedTuple):
-    name: str
-    consent: str
-    label: str | None = None
-    duress: bool = False
-    replace: bool = False
-    new: bool = False  # the owner says that this is nobody in the roster
-    number: int | None = None  # the person's, once `settled` has found them
-
-
-class UnclearName(RidgelatchError):
-    """Nobody has this name, yet it may not be a newcomer's. `candidates` are in the roster, nearest first."""
-
-    def __init__(self, name: str, reason: str, candidates: list[str]) -> None:
-        self.doubt = f'Nobody called "{name}" is in the roster, but {reason}.'
-        self.candidates = candidates
-        remedy = "Give the name as it is listed, or add" if candidates else "Add"
-        super().__init__(f"{self.doubt} {remedy} --new to make a new person.")
+MAX_CONSENT_LENGTH = 200
+NEWCOMER = 0  # in place of a number
 
 
 def settled(people: People, finger: NewFinger) -> NewFinger:
     """Ties the finger to its person. Call it before the touches, and again on the result when saving."""
     if finger.new and finger.replace:
-        raise RidgelatchError("A new person has no finger to replace: leave out --new or --replace.")
+        raise BadInput("A new person has no finger to replace: leave out --new or --replace.")
+    if len(finger.consent) > MAX_CONSENT_LENGTH:
+        raise BadInput(f"--consent is longer than {MAX_CONSENT_LENGTH} characters: shorten it.")
     name = tidy_name(finger.name)
     person = people.find(name)
+    if person and finger.number == NEWCOMER:
+        raise Conflict(
+            f'"{person.name}" was added during the enrolment, so nothing was saved:'
+            " if it is the same person, enrol them again."
+        )
     if finger.number and not (person and person.number == finger.number):
-        raise RidgelatchError(f"{name} was removed during the enrolment, so nothing was saved.")
+        raise Conflict(f"{name} was removed during the enrolment, so nothing was saved.")
     if finger.replace:
         person = people.get(name)
         finger = finger._replace(label=_replaced_label(person, finger.label))
     elif person and finger.new:
-        raise RidgelatchError(
+        raise Conflict(
             f'"{person.name}" is already in the roster: leave out --new to give them a finger,'
             " or give the new person a name that tells the two apart."
         )
     elif not person and not finger.new:
         _refuse_if_unclear(people, name)
     label_for(person, finger)
-    return finger._replace(name=person.name, number=person.number) if person else finger._replace(name=name)
+    return finger._replace(name=person.name if person else name, number=person.number if person else NEWCOMER)
 
 
 def label_for(person: Person | None, finger: NewFinger) -> str:
@@ -57,23 +46,21 @@ def label_for(person: Person | None, finger: NewFinger) -> str:
         labels = (f"finger {number}" for number in count(1))
         return next(label for label in labels if not (person and person.finger(label)))
     if person and person.finger(finger.label) and not finger.replace:
-        raise RidgelatchError(
-            f'{person.name} already has a finger "{finger.label}": add --replace to enrol it anew.'
+        raise Unconfirmed(
+            f'{person.name} already has a finger "{finger.label}": add --replace to enrol it anew.', "replace"
         )
     return tidy_name(finger.label, "finger's label")
 
 
 def _replaced_label(person: Person, label: str | None) -> str:
     if not person.fingers:
-        raise RidgelatchError(f"{person.name} has no finger to replace: leave out --replace.")
-    labels = _quoted([each.label for each in person.fingers])
+        raise NotFound(f"{person.name} has no finger to replace: leave out --replace.")
+    labels = quoted(each.label for each in person.fingers)
     if label is None and len(person.fingers) > 1:
-        raise RidgelatchError(
-            f"{person.name} has several fingers ({labels}): say which to replace with --finger."
-        )
+        raise BadInput(f"{person.name} has several fingers ({labels}): say which to replace with --finger.")
     old = person.fingers[0] if label is None else person.finger(label)
     if not old:
-        raise RidgelatchError(f'{person.name} has no finger "{label}" to replace: they have {labels}.')
+        raise NotFound(f'{person.name} has no finger "{label}" to replace: they have {labels}.')
     return old.label
 
 
@@ -82,16 +69,12 @@ def _refuse_if_unclear(people: People, name: str) -> None:
     alike = nearest(name, resembling(name, present))
     # Removal erased their limits, so they would come back with none.
     removed = nearest(name, resembling(name, set(people.names().values()).difference(present)))
-    reasons = [f"it resembles {_quoted(alike)}"] if alike else []
+    reasons = [f"it resembles {quoted(alike)}"] if alike else []
     if removed:
-        reasons.append(f"{_quoted(removed)} {'was' if len(removed) == 1 else 'were'} removed")
+        reasons.append(f"{quoted(removed)} {'was' if len(removed) == 1 else 'were'} removed")
     if not alike and (waiting := people.names_without_a_finger()):
         alike = nearest(name, waiting)
         more = f" and {len(waiting) - len(alike):,} more" if len(waiting) > len(alike) else ""
-        reasons.append(f"{_quoted(alike)}{more} {'has' if len(waiting) == 1 else 'have'} no finger yet")
+        reasons.append(f"{quoted(alike)}{more} {'has' if len(waiting) == 1 else 'have'} no finger yet")
     if reasons:
         raise UnclearName(name, ", and ".join(reasons), alike)
-
-
-def _quoted(names: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
