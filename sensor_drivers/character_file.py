@@ -44,9 +44,9 @@ def decode(start: bytes | bytearray, upload_bytes: int, points: array[int]) -> i
     for index in range(count):
         # From the top bit down: x (9), y (9), degrees (9), quality (4), type (1).
         at = first + index * MINUTIA_BYTES
-        x = start[at] << 1 | start[at + 1] >> 7
-        y = (start[at + 1] & 0x7F) << 2 | start[at + 2] >> 6
-        degrees = (start[at + 2] & 0x3F) << 3 | start[at + 3] >> 5
+        x = (start[at] << 1) | (start[at + 1] >> 7)
+        y = ((start[at + 1] & 0x7F) << 2) | (start[at + 2] >> 6)
+        degrees = ((start[at + 2] & 0x3F) << 3) | (start[at + 3] >> 5)
         if x >= WIDTH_PX or y >= HEIGHT_PX or degrees >= 360:
             raise SensorError(UNKNOWN_LAYOUT)
         field = index * POINT_FIELDS

@@ -97,10 +97,10 @@ class Driver(Sensor):
         self.ping()
         body = line.body
         if self._offers(READ_PARAMETERS, PARAMETER_BYTES):  # an R308 does not
-            capacity = body[5] << 8 | body[6]
+            capacity = (body[5] << 8) | body[6]
             packet_code = body[14] & 3
             self.packet_bytes = 32 << packet_code
-            self.stored_baud = (body[15] << 8 | body[16]) * BAUD_STEP
+            self.stored_baud = ((body[15] << 8) | body[16]) * BAUD_STEP
             if packet_code < USUAL_PACKET_CODE and self._set(PACKET_REGISTER, USUAL_PACKET_CODE):
                 self.packet_bytes = 32 << USUAL_PACKET_CODE
         name = "EF01"
@@ -109,7 +109,7 @@ class Driver(Sensor):
             self.width, self.height = IMAGE_SIZES[1]
             if self._offers(GROW_PRODUCT, PRODUCT_BYTES):
                 name += " " + printable(body[1:17])
-                self.set_size(body[39] << 8 | body[40], body[41] << 8 | body[42])
+                self.set_size((body[39] << 8) | body[40], (body[41] << 8) | body[42])
         elif self._offers(HILINK_HANDSHAKE, 0):
             name, self.light_opcode = "Hi-Link", HILINK_LIGHT
         self.has_light = bool(self.light_opcode)
@@ -213,13 +213,13 @@ class Driver(Sensor):
         head = line.head
         body = line.body
         line.read_head(MARKER, HEAD_BYTES, patience_ms)
-        count = (head[7] << 8 | head[8]) - 2
+        count = ((head[7] << 8) | head[8]) - 2
         if not 0 < count <= MAX_PAYLOAD_BYTES:
             raise line.fail(GARBLED)
         line.read(body, count + 2)
-        if (head[6] + head[7] + head[8] + byte_sum(body, count)) & 0xFFFF != body[count] << 8 | body[
-            count + 1
-        ]:
+        if ((head[6] + head[7] + head[8] + byte_sum(body, count)) & 0xFFFF) != (
+            (body[count] << 8) | body[count + 1]
+        ):
             raise line.fail(GARBLED)
         return count
 

@@ -127,7 +127,7 @@ class Driver(Sensor):
             sink.feed(body, count)
             remaining -= count
         line.read(body, 2)
-        if total & 0xFFFF != body[0] | body[1] << 8:
+        if (total & 0xFFFF) != (body[0] | (body[1] << 8)):
             raise line.fail(GARBLED)
         return as_rows, as_columns
 
@@ -142,7 +142,7 @@ class Driver(Sensor):
         line.read_head(MARKER, HEAD_BYTES, patience_ms)
         line.read(line.body, 2)
         line.check_sum(HEAD_BYTES, 0)
-        code = line.head[8] | line.head[9] << 8
+        code = line.head[8] | (line.head[9] << 8)
         if code not in (ACK, NACK):
             raise line.fail(GARBLED)
         return code == ACK

@@ -109,7 +109,7 @@ class Driver(Sensor):
         result = self._ask(UP_IMAGE, b"\x00")
         if result != OK:
             raise line.fail(NO_IMAGES if result == UNRECOGNISED else REFUSED)
-        self.set_size(body[0] | body[1] << 8, body[2] | body[3] << 8)
+        self.set_size(body[0] | (body[1] << 8), body[2] | (body[3] << 8))
         sink.begin_image(self.width, self.height, 8, self.dpi)
         remaining = self.width * self.height
         while remaining:
@@ -144,9 +144,9 @@ class Driver(Sensor):
         line.check_sum(HEAD_BYTES, RESPONSE_DATA_BYTES)
         if head[4] == UNRECOGNISED:
             return UNRECOGNISED
-        if head[4] | head[5] << 8 != command or not 2 <= head[6] | head[7] << 8 <= PADDED_BYTES:
+        if (head[4] | (head[5] << 8)) != command or not 2 <= (head[6] | (head[7] << 8)) <= PADDED_BYTES:
             raise line.fail(GARBLED)
-        result = head[8] | head[9] << 8
+        result = head[8] | (head[9] << 8)
         if result == NOT_AUTHORISED:
             raise line.fail(PASSWORD)
         return result
@@ -155,7 +155,7 @@ class Driver(Sensor):
         line = self.line
         head = line.head
         line.read_head(DATA_MARKER, head_bytes)
-        count = (head[6] | head[7] << 8) + 8 - head_bytes
+        count = (head[6] | (head[7] << 8)) + 8 - head_bytes
         if head[4] != command or head[5] | head[8] | head[9] or not 0 < count <= MAX_DATA_BYTES:
             raise line.fail(GARBLED)
         line.read(line.body, count + 2)

@@ -103,7 +103,7 @@ class Line:
         """Check the little-endian sum that follows a frame's body."""
         body = self.body
         total = byte_sum(self.head, head_bytes) + byte_sum(body, body_bytes)
-        if total & 0xFFFF != body[body_bytes] | body[body_bytes + 1] << 8:
+        if (total & 0xFFFF) != (body[body_bytes] | (body[body_bytes + 1] << 8)):
             raise self.fail(GARBLED)
 
     def drain(self, quiet_ms: int = QUIET_MS) -> None:

@@ -23,12 +23,12 @@ DARK = const(4)
 BLUE = const(1)
 GREEN = const(2)
 RED = const(4)
-OFF = const(DARK << 4 | BLUE)
-READY = const(BREATHE << 4 | BLUE)
-GRANTED = const(STEADY << 4 | GREEN)
-DENIED = const(FLASH << 4 | RED)
-TRY_AGAIN = const(FLASH << 4 | RED | BLUE)
-LOCKED_OUT = const(STEADY << 4 | RED)
+OFF = const((DARK << 4) | BLUE)
+READY = const((BREATHE << 4) | BLUE)
+GRANTED = const((STEADY << 4) | GREEN)
+DENIED = const((FLASH << 4) | RED)
+TRY_AGAIN = const((FLASH << 4) | RED | BLUE)
+LOCKED_OUT = const((STEADY << 4) | RED)
 
 if TYPE_CHECKING:
     from array import array
