@@ -1,26 +1,28 @@
 """The whole lock in one sitting: enrol at a desk sensor, flash a door, and touch it."""
 
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby, islice, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from host.api import doors, enrolling
+from host.api.simulation import SimulatedDoor, lockstep_door, require_terminals, simulated_door
 from host.config.door_file import example, parse_config
 from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
-from host.errors import RidgelatchError
+from host.errors import BadInput, Unreachable
 from host.fleet.reach import reach
 from host.lab.evaluation.folders import find_set
-from host.lab.simulation.doorway import SimulatedDoor, lockstep_door, simulated_door
 from host.lab.simulation.fingers import impression
-from host.lab.simulation.lockstep.board import UART_ROOM_BYTES
-from host.lab.simulation.sensors.platen import Image
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
-from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
+from host.lab.simulation.sensors.virtual import WHOLE_IMAGE_BYTES, VirtualPort
 from host.link.client import DoorClient
 from host.model.people import NewFinger
 from host.prints.images import read_image
 from host.prints.touches import Impression, gather
+from host.prints.window import Pixels
 from host.sensors.desk import Desk
 
 MEMBERS = 3
@@ -34,10 +36,10 @@ BETWEEN_TOUCHES_MS = 5000  # on the door's clock alone
 
 class Visitor(NamedTuple):
     name: str
-    impressions: Iterator[Image]  # none is used twice
+    impressions: Iterator[Pixels]  # none is used twice
 
 
-class Touch(NamedTuple):
+class Visit(NamedTuple):
     visitor: str
     enrolled: bool
     unlocked: bool
@@ -46,19 +48,12 @@ class Touch(NamedTuple):
     score: float | None
 
 
-class Result(NamedTuple):
+class Demonstration(NamedTuple):
     passed: bool
     runtime: str
     enrolled: list[str]
     threshold: float
-    touches: list[Touch]
-
-
-def invented_cast() -> list[Visitor]:
-    def impressions(finger: int) -> Iterator[Image]:
-        return (impression(finger, number) for number in range(INVENTED_IMPRESSIONS))
-
-    return [Visitor(name, impressions(finger)) for finger, name in enumerate(INVENTED, 1)]
+    touches: list[Visit]
 
 
 def cast_from(folder: Path) -> list[Visitor]:
@@ -70,7 +65,21 @@ def cast_from(folder: Path) -> list[Visitor]:
     ]
 
 
-def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str], None]) -> Result:
+def run_demo(
+    say: Callable[[str], None], prints: Path | None = None, runtime: str = "cpython"
+) -> Demonstration:
+    """With invented fingers, unless a folder of `prints` is given. Its site is deleted afterwards."""
+    if runtime == "micropython":
+        require_terminals("--runtime micropython")
+    invented = [
+        Visitor(name, map(partial(impression, finger), range(INVENTED_IMPRESSIONS)))
+        for finger, name in enumerate(INVENTED, 1)
+    ]
+    with TemporaryDirectory(prefix="ridgelatch-demo-") as folder:
+        return _perform(Path(folder), cast_from(prints) if prints else invented, runtime, say)
+
+
+def _perform(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str], None]) -> Demonstration:
     members, strangers = cast[: len(cast) // 2], cast[len(cast) // 2 :]
     create_site(folder, "UTC", DEFAULT_ONE_IN)
     with open_site(folder) as site:
@@ -79,12 +88,14 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
             _enrol(site, member, say)
         config = parse_config(example("demo"), folder)
         simulation = (
-            lockstep_door(site, config) if runtime == "cpython" else simulated_door(site, config, runtime)
+            lockstep_door(site, config, folder / "flash")
+            if runtime == "cpython"
+            else simulated_door(site, config, runtime)
         )
         with simulation as door:
             (report,) = doors.flash(site, port=door.board.port)
             if not report.status:
-                raise RidgelatchError(f"The simulated door was not flashed: {report.problem}")
+                raise Unreachable(f"The simulated door was not flashed: {report.problem}")
             threshold = report.status.threshold
             say(
                 f"Flashed {report.status.fingers} templates to a simulated door whose firmware"
@@ -106,22 +117,21 @@ def run_demo(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
         f"{'Passed' if passed else 'FAILED'}: {len(admitted.intersection(names))} of {len(members)} enrolled"
         f" fingers got in, and {len(admitted.difference(names))} of {len(strangers)} strangers."
     )
-    return Result(passed, runtime, names, threshold, touches)
+    return Demonstration(passed, runtime, names, threshold, touches)
 
 
 def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
     sensor = SimulatedSensor(pace=0)
-    with virtual_time() as clock:
-        desk = Desk(VirtualPort(sensor, clock, UART_ROOM_BYTES), "the simulated sensor")
-        desk.sensor.has_minutiae = False  # this door goes by images
+    desk = Desk(VirtualPort(sensor, time, WHOLE_IMAGE_BYTES), "the simulated sensor")
+    desk.sensor.has_minutiae = False  # this door goes by images
 
-        def touches() -> Iterator[Impression]:
-            for number, image in enumerate(member.impressions, 1):
-                sensor.press(image)
-                yield enrolling.touch_at_desk(desk, number)
-            raise RidgelatchError(f"{member.name} has too few good impressions to enrol: use another folder.")
+    def touches() -> Iterator[Impression]:
+        for number, image in enumerate(member.impressions, 1):
+            sensor.press(image)
+            yield enrolling.touch_at_desk(desk, number)
+        raise BadInput(f"{member.name} has too few good impressions to enrol: use another folder.")
 
-        impressions = gather(touches(), lambda prompt: None, site.settings.one_in)
+    impressions = gather(touches(), lambda prompt: None, site.settings.one_in)
     finger = NewFinger(member.name, "a demonstration", new=True)
     enrolling.enrol(site, finger, lambda: impressions, lambda advice: None)
     counts = ", ".join(str(len(each.image.minutiae)) for each in impressions)
@@ -131,10 +141,10 @@ def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
 class _Witness:
     """Touches the door, watches its strike pin, and reads its log for the reason."""
 
-    def __init__(self, door: SimulatedDoor[Any], client: DoorClient, names: dict[int, str]) -> None:
+    def __init__(self, door: SimulatedDoor, client: DoorClient, names: dict[int, str]) -> None:
         self.door, self.client, self.names = door, client, names
 
-    def touch(self, visitor: str, image: Image) -> Touch:
+    def touch(self, visitor: str, image: Pixels) -> Visit:
         board, before = self.door.board, self.client.status()
         strike = board.settings["strike_pin"]
         board.skip(BETWEEN_TOUCHES_MS)
@@ -143,13 +153,13 @@ class _Witness:
         unlocked, enrolled = (strike, 1) in board.history[seen:], visitor in self.names.values()
         for event in self.client.events(before.log_id, before.next_event).events:
             if event.score is not None:
-                return Touch(
+                return Visit(
                     visitor, enrolled, unlocked, event.kind, self.names.get(event.person or 0), event.score
                 )
-        return Touch(visitor, enrolled, unlocked, answer.name.lower(), None, None)
+        return Visit(visitor, enrolled, unlocked, answer.name.lower(), None, None)
 
 
-def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Touch]:
+def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Visit]:
     """Members come between strangers, so that no run of failures locks the door out."""
     for member, stranger in zip_longest(members, strangers):
         for visitor, tries in ((member, TRIES), (stranger, STRANGER_TRIES)):
@@ -160,7 +170,7 @@ def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor])
                     break
 
 
-def _in_words(touch: Touch) -> str:
+def _in_words(touch: Visit) -> str:
     score = "" if touch.score is None else f", score {touch.score:.1f}"
     if touch.unlocked:
         return f"UNLOCKED for {touch.taken_for}{score}"

@@ -2,10 +2,10 @@
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
+from host.api.demo import run_demo
 from host.cli.options import runtime_option
 from host.cli.output import json_option, print_json, say
 
@@ -25,14 +25,7 @@ def demo(prints: Path | None, runtime: str, as_json: bool) -> None:
     Exits 0 only if every enrolled finger got in within three touches and no stranger did. It uses a
     site of its own, and deletes it afterwards.
     """
-    from host.api.demo import cast_from, invented_cast, run_demo
-    from host.lab.simulation.posix import require_terminals
-
-    if runtime == "micropython":
-        require_terminals("--runtime micropython")
-    cast = cast_from(prints) if prints else invented_cast()
-    with TemporaryDirectory(prefix="ridgelatch-demo-") as folder:
-        result = run_demo(Path(folder), cast, runtime, (lambda line: None) if as_json else say)
+    result = run_demo((lambda line: None) if as_json else say, prints, runtime)
     if as_json:
         print_json(result._asdict() | {"touches": [touch._asdict() for touch in result.touches]})
     sys.exit(0 if result.passed else 1)

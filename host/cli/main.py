@@ -38,9 +38,9 @@ COMMANDS: Table = {
         "restore": ("site:restore", "Bring a site back from a backup."),
     },
     "Prints and sensors": {
-        "compare": ("compare:compare", "Compare two prints."),
-        "evaluate": ("evaluate:evaluate", "Measure error rates on folders of prints."),
-        "export": ("export:export", "Write a print's minutiae in a standard format."),
+        "compare": ("prints:compare", "Compare two prints."),
+        "evaluate": ("prints:evaluate", "Measure error rates on folders of prints."),
+        "export": ("prints:export", "Write a print's minutiae in a standard format."),
         "sensor": ("sensor:sensor", "Check a fingerprint module, or save a scan from it."),
     },
     "Without hardware": {
@@ -51,8 +51,8 @@ COMMANDS: Table = {
 
 SIMULATIONS: Table = {
     "Commands": {
-        "door": ("simulate_door:simulate_door", "Run a whole door that you can touch, open and flash."),
-        "sensor": ("sensor:simulate_sensor", "Serve a fingerprint module on a serial port."),
+        "door": ("simulate:simulate_door", "Run a whole door that you can touch, open and flash."),
+        "sensor": ("simulate:simulate_sensor", "Serve a fingerprint module on a serial port."),
     },
 }
 

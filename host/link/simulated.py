@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from host.errors import RidgelatchError
+from host.errors import Conflict
 
 
 def board_folder(site: Path, door: str) -> Path:
@@ -24,7 +24,7 @@ def claim(site: Path, door: str) -> Iterator[Callable[[str], object]]:
     _port_file(site, door).parent.mkdir(mode=0o700, exist_ok=True)
     with _port_file(site, door).open("ab", buffering=0) as file:
         if not _lock(file, shared=False):
-            raise RidgelatchError(f"Door {door} is already being simulated: use that one, or stop it first.")
+            raise Conflict(f"Door {door} is already being simulated: use that one, or stop it first.")
         file.truncate(0)
         yield lambda port: file.write(port.encode())
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from device.recognition.matching.calibration import POINT_SCALE, threshold
 from device.recognition.parameters import CLASSIC_LIMIT
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints.record import Print
 
 CLASSIC_THRESHOLD = CLASSIC_LIMIT + 1
@@ -16,4 +16,4 @@ def default_threshold(fingers: int = 1) -> float:
 
 def require_usable(found: Print, path: Path) -> None:
     if found.advice:
-        raise RidgelatchError(f"{path}: try again: {found.advice}.")
+        raise BadInput(f"{path}: try again: {found.advice}.")

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints.record import Minutia
 from host.prints.resolution import choose_dpi, to_working_scale
 from sensor_drivers.character_file import COUNT_OFFSET, LAYOUTS, MINUTIA_BYTES
@@ -29,7 +29,7 @@ def read_character_file(data: bytes, dpi: float | None = None) -> list[Minutia]:
     has merged, which reaches beyond the image.
     """
     if module := UNDECODED.get(data[:2]):
-        raise RidgelatchError(
+        raise BadInput(
             f"it is a character file of the kind that {module} sends, whose layout is not known. "
             "Use the module's image, which `ridgelatch sensor capture` saves."
         )
@@ -60,7 +60,7 @@ def without_packets(data: bytes) -> bytes:
         if (sum(data[packet.start(1) : end]) & 0xFFFF).to_bytes(2) != data[end : end + CHECKSUM_BYTES]:
             break
         if len(data) > MAX_CAPTURE_BYTES:
-            raise RidgelatchError(f"the capture is over {MAX_CAPTURE_BYTES // 10**6} MB. Keep one upload.")
+            raise BadInput(f"the capture is over {MAX_CAPTURE_BYTES // 10**6} MB. Keep one upload.")
         kind, at = packet[1], end + CHECKSUM_BYTES
         uploads += kind == LAST_DATA
         if kind in (DATA, LAST_DATA):
@@ -69,9 +69,9 @@ def without_packets(data: bytes) -> bytes:
         return data
     # Had an upload lost its opening packets, its second character file would look like its first.
     if (uploads, kind) != (1, LAST_DATA) or len(carried) < SMALLEST_UPLOAD_BYTES:
-        raise RidgelatchError("its packets are not one whole upload from a module. Capture the upload again.")
+        raise BadInput("its packets are not one whole upload from a module. Capture the upload again.")
     return bytes(carried)
 
 
-def _damaged(how: str) -> RidgelatchError:
-    return RidgelatchError(f"the character file is damaged: {how}. Save it from the module again.")
+def _damaged(how: str) -> BadInput:
+    return BadInput(f"the character file is damaged: {how}. Save it from the module again.")

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from device.recognition.matching.calibration import DEFAULT_ONE_IN, POINT_SCALE, threshold
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints import engine, merging
 from host.prints.record import Print
 
@@ -93,13 +93,11 @@ def _link(
 def enrol(prints: Sequence[Print], labels: Sequence[str], one_in: int = DEFAULT_ONE_IN) -> Enrolment:
     """`labels` name the impressions in messages. A stranger's is merged once in `one_in` at most."""
     if len(prints) > MAX_IMPRESSIONS:
-        raise RidgelatchError(
-            f"{len(prints)} impressions are too many; give 3 to {MAX_IMPRESSIONS} of one finger"
-        )
+        raise BadInput(f"{len(prints)} impressions are too many; give 3 to {MAX_IMPRESSIONS} of one finger")
     reasons = [f"{label}: {each.advice}" for label, each in zip(labels, prints, strict=True) if each.advice]
     usable = {Print(each.record): index for index, each in enumerate(prints) if not each.advice}
     if len(usable) < MIN_IMPRESSIONS:
-        raise RidgelatchError(
+        raise BadInput(
             reasons[0]
             if reasons
             else "one impression is too few; give three different ones of the same finger"
@@ -119,10 +117,10 @@ def the_finger(groups: Sequence[Group], labels: dict[Print, str]) -> Group:
     """The largest group, unless there is none or another comes near it."""
     advice = "use one finger, pressed flat on the middle of the sensor without twisting"
     if not groups:
-        raise RidgelatchError(f"{listed(list(labels), labels)} do not look like the same finger; {advice}")
+        raise BadInput(f"{listed(list(labels), labels)} do not look like the same finger; {advice}")
     if len(groups) > 1 and len(groups[0].members) < MAJORITY * len(groups[1].members):
         most, rivals = (listed(group.members, labels) for group in groups[:2])
-        raise RidgelatchError(f"{rivals} do not look like the same finger as {most}; {advice}")
+        raise BadInput(f"{rivals} do not look like the same finger as {most}; {advice}")
     return groups[0]
 
 

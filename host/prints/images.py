@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,14 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, RidgelatchError
 from host.prints import ef01_files, iso, uploads, wsq_images
 from host.prints.opening import contents_of
 from host.prints.resolution import MAX_SIDE_PX, WORKING_DPI, Dpi, choose_dpi, to_working_scale
 from host.prints.text import spelled_bytes
+from host.prints.window import Pixels
 from sensor_drivers.sensor import MIN_SIDE_PX
 
 FORMATS = ("PNG", "BMP", "JPEG", "PPM", "TIFF")  # in Pillow's names; PPM includes PGM
@@ -26,20 +27,22 @@ TIFF_WHITE_IS_ZERO = 0
 TIFF_THUMBNAIL = 1
 STDERR = 2
 
+_silencing = threading.Lock()  # or one thread would put back the silence of another
 
-class Scan(NamedTuple):
-    pixels: NDArray[np.uint8]
+
+class Decoded(NamedTuple):
+    pixels: Pixels
     dpi: Dpi  # what the file was taken to be, before scaling
     raster: uploads.Raster | None = None  # if it had no header
 
 
-def read_image(path: Path | str, dpi: float | None = None) -> NDArray[np.uint8]:
+def read_image(path: Path | str, dpi: float | None = None) -> Pixels:
     """For a simulated sensor, which can do nothing with minutiae."""
     with contents_of(path) as saved:
         data = unwrapped(saved)
         holds_minutiae = data.startswith(iso.MAGIC) or ef01_files.is_character_file(data)
         if holds_minutiae and not uploads.raster_of(data):
-            raise RidgelatchError("it holds only minutiae, and a sensor sees an image. Give the image.")
+            raise BadInput("it holds only minutiae, and a sensor sees an image. Give the image.")
         return decode_image(data, dpi).pixels
 
 
@@ -48,7 +51,7 @@ def unwrapped(saved: bytes) -> bytes:
     return ef01_files.without_packets(spelled_bytes(saved))
 
 
-def decode_image(data: bytes, dpi: float | None = None) -> Scan:
+def decode_image(data: bytes, dpi: float | None = None) -> Decoded:
     """A raw image is the last resort: any file may have its size, and its pixels may spell any header."""
     try:
         return _with_header(data, dpi)
@@ -56,29 +59,29 @@ def decode_image(data: bytes, dpi: float | None = None) -> Scan:
         if not (raster := uploads.raster_of(data)):
             raise
     if min(raster.width, raster.height) < MIN_SIDE_PX:
-        raise RidgelatchError(
+        raise BadInput(
             f"a module's image of {raster.width}x{raster.height} pixels shows too little of a finger. "
             "Use a module with a larger one."
         )
     chosen = choose_dpi(dpi, (raster.dpi, raster.dpi))
-    return Scan(_scaled(_on_white(Image.fromarray(raster.pixels(data))), chosen), chosen, raster)
+    return Decoded(_scaled(_on_white(Image.fromarray(raster.pixels(data))), chosen), chosen, raster)
 
 
-def _with_header(data: bytes, dpi: float | None) -> Scan:
+def _with_header(data: bytes, dpi: float | None) -> Decoded:
     try:
-        with _quietly():
+        with _silencing, _quietly():
             return _decode(data, dpi)
     except RidgelatchError:
         raise
     except UnidentifiedImageError as error:
-        raise RidgelatchError(
+        raise BadInput(
             "not a kind of print that can be read. Give a PNG, BMP, TIFF, JPEG, PGM or WSQ image, a module's "
             "whole image or character file, or an ISO or ANSI record, with nothing else in the file."
         ) from error
     except Image.DecompressionBombError as error:
-        raise RidgelatchError("the image is far too large. Crop it to one finger.") from error
+        raise BadInput("the image is far too large. Crop it to one finger.") from error
     except Exception as error:  # Pillow's decoders raise many kinds on damaged data
-        raise RidgelatchError(f"the image is damaged ({error}). Scan or copy it again.") from error
+        raise BadInput(f"the image is damaged ({error}). Scan or copy it again.") from error
 
 
 @contextmanager
@@ -94,7 +97,7 @@ def _quietly() -> Iterator[None]:
         os.close(terminal)
 
 
-def _decode(data: bytes, given_dpi: float | None) -> Scan:
+def _decode(data: bytes, given_dpi: float | None) -> Decoded:
     image: Image.Image
     if data.startswith(wsq_images.MAGIC):
         size, tagged = wsq_images.read_header(data)
@@ -114,10 +117,10 @@ def _decode(data: bytes, given_dpi: float | None) -> Scan:
     white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == TIFF_WHITE_IS_ZERO
     ImageOps.exif_transpose(image, in_place=True)
     grey = _from_deep(image, white_is_zero) if image.mode[0] in "IF" else _on_white(image)
-    return Scan(_scaled(grey, dpi), dpi)
+    return Decoded(_scaled(grey, dpi), dpi)
 
 
-def _scaled(grey: Image.Image, dpi: Dpi) -> NDArray[np.uint8]:
+def _scaled(grey: Image.Image, dpi: Dpi) -> Pixels:
     return np.array(grey.resize(_working_size(grey.size, dpi), Image.Resampling.LANCZOS))
 
 
@@ -129,7 +132,7 @@ def _tagged_dpi(image: Image.Image) -> Dpi | None:
 def _working_size(size: tuple[int, int], dpi: Dpi) -> tuple[int, int]:
     width, height = to_working_scale(*size, dpi)
     if max(width, height) > MAX_SIDE_PX:
-        raise RidgelatchError(
+        raise BadInput(
             f"{size[0]}x{size[1]} pixels at {dpi[0]:.0f} dpi is too large: the limit is {MAX_SIDE_PX} a side "
             f"at {WORKING_DPI} dpi. Crop it to one finger, or give its true resolution with --dpi."
         )
@@ -140,7 +143,7 @@ def _require_one_page(image: Image.Image) -> None:
     if getattr(image, "is_animated", False):
         image.seek(1)
         if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & TIFF_THUMBNAIL:
-            raise RidgelatchError("the TIFF has several pages. Save each print in a file of its own.")
+            raise BadInput("the TIFF has several pages. Save each print in a file of its own.")
         image.seek(0)
 
 

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints.record import Minutia
 from host.prints.resolution import WORKING_DPI, Dpi, choose_dpi, is_believable, to_working_scale
 
@@ -35,7 +35,7 @@ NBIS_PY_HEADER_BYTES = 26
 NBIS_PY_MAX_QUALITY = 63
 
 
-class Layout(NamedTuple):
+class Outline(NamedTuple):
     """What a header says of its record and of the first view."""
 
     length: int
@@ -51,25 +51,25 @@ class Layout(NamedTuple):
 def read_iso(data: bytes, dpi: float | None = None) -> list[Minutia]:
     """A record of either standard. Its header tells which, so padding makes no difference."""
     try:
-        layout = _layout(data)
+        outline = _outline(data)
     except (struct.error, IndexError) as error:
         raise _damaged("it ends within its header") from error
-    length, views, across, down, count_at, *_ = layout
+    length, views, across, down, count_at, *_ = outline
     if length > len(data):
         raise _damaged(f"it has {len(data)} of its {length} bytes")
     if views != 1:
-        raise RidgelatchError(f"the record holds {views} views of fingers. Export one view to a file.")
+        raise BadInput(f"the record holds {views} views of fingers. Export one view to a file.")
     start = count_at + 1
-    if length < start or length < (end := start + layout.minutia_bytes * data[count_at]):
+    if length < start or length < (end := start + outline.minutia_bytes * data[count_at]):
         raise _damaged("it is too short for its minutiae")
     if data.find(data[:8], length) >= 0:
-        raise RidgelatchError("it holds several records. Save each in a file of its own.")
+        raise BadInput("it holds several records. Save each in a file of its own.")
     tagged = (across * CM_PER_INCH, down * CM_PER_INCH)
     if dpi is None and (across or down) and (across == WORKING_DPI or not is_believable(tagged)):
-        raise RidgelatchError(
+        raise BadInput(
             f"the record claims an unlikely {across}x{down} dots per cm. Give its resolution with --dpi."
         )
-    return _minutiae(data[start:end], layout, choose_dpi(dpi, tagged))
+    return _minutiae(data[start:end], outline, choose_dpi(dpi, tagged))
 
 
 def write_iso(minutiae: Sequence[Minutia], width: int, height: int) -> bytes:
@@ -85,12 +85,12 @@ def write_iso(minutiae: Sequence[Minutia], width: int, height: int) -> bytes:
     return HEADER.pack(MAGIC, VERSION, HEADER.size + len(body), 0, width, height, per_cm, per_cm, 1) + body
 
 
-def _layout(data: bytes) -> Layout:
+def _outline(data: bytes) -> Outline:
     version, high, low = struct.unpack_from(">4x4sHH", data)
     if version in LATER_VERSIONS:
         return _iso_2011(data) if _has_sized_views(data) else _ansi_2009(data)
     if version != VERSION:
-        raise RidgelatchError(
+        raise BadInput(
             "not a known edition of ISO/IEC 19794-2 or ANSI 378. Export it again as ISO/IEC 19794-2:2005."
         )
     # ISO's length has 4 bytes. ANSI's has 2, or 2 of zero and then 4. Taken for ISO's, it would be either
@@ -102,24 +102,24 @@ def _layout(data: bytes) -> Layout:
     return _iso_2005(data)
 
 
-def _iso_2005(data: bytes) -> Layout:
+def _iso_2005(data: bytes) -> Outline:
     _, _, length, _, _, _, across, down, views = HEADER.unpack_from(data)
     count_at = NBIS_PY_HEADER_BYTES - 1
     if views == 0 and length == NBIS_PY_HEADER_BYTES + MINUTIA.size * data[count_at]:
-        return Layout(length, 1, 0, 0, count_at, max_quality=NBIS_PY_MAX_QUALITY)
-    return Layout(length, views, across, down, HEADER.size + VIEW.size - 1)
+        return Outline(length, 1, 0, 0, count_at, max_quality=NBIS_PY_MAX_QUALITY)
+    return Outline(length, views, across, down, HEADER.size + VIEW.size - 1)
 
 
-def _ansi_2004(data: bytes, length: int, after_length: int) -> Layout:
+def _ansi_2004(data: bytes, length: int, after_length: int) -> Outline:
     rest = struct.Struct(">10x HH B x 3x")  # product, equipment and size; resolution; views; a view's start
     across, down, views = rest.unpack_from(data, after_length)
-    return Layout(length, views, across, down, after_length + rest.size, ANSI_ANGLE_STEPS)
+    return Outline(length, views, across, down, after_length + rest.size, ANSI_ANGLE_STEPS)
 
 
-def _ansi_2009(data: bytes) -> Layout:
+def _ansi_2009(data: bytes) -> Outline:
     header = struct.Struct(">8x I 7x B x 12x HH")  # the size and resolution have moved into the view
     length, views, across, down = header.unpack_from(data)
-    return Layout(length, views, across, down, header.size, ANSI_ANGLE_STEPS)
+    return Outline(length, views, across, down, header.size, ANSI_ANGLE_STEPS)
 
 
 def _has_sized_views(data: bytes) -> bool:
@@ -131,7 +131,7 @@ def _has_sized_views(data: bytes) -> bool:
     return bool(at == length)
 
 
-def _iso_2011(data: bytes) -> Layout:
+def _iso_2011(data: bytes) -> Outline:
     length, views, is_certified = ISO_2011_HEADER.unpack_from(data)
     at = ISO_2011_HEADER.size + 18  # past the view's length, date and equipment
     at += 1 + 5 * data[at]  # qualities
@@ -141,19 +141,19 @@ def _iso_2011(data: bytes) -> Layout:
     across, down, kind = rest.unpack_from(data, at)
     if (minutia_bytes := kind >> 4) not in (MINUTIA.size - 1, MINUTIA.size):  # quality may be left out
         raise _damaged(f"it claims {minutia_bytes} bytes to a minutia")
-    return Layout(length, views, across, down, at + rest.size, minutia_bytes=minutia_bytes)
+    return Outline(length, views, across, down, at + rest.size, minutia_bytes=minutia_bytes)
 
 
-def _minutiae(rows: bytes, layout: Layout, dpi: Dpi) -> list[Minutia]:
-    step, best = layout.minutia_bytes, layout.max_quality
+def _minutiae(rows: bytes, outline: Outline, dpi: Dpi) -> list[Minutia]:
+    step, best = outline.minutia_bytes, outline.max_quality
     fields = [MINUTIA.unpack_from(rows[at : at + step] + b"\0") for at in range(0, len(rows), step)]
-    if any(angle > layout.angle_steps for _, _, angle, _ in fields):
+    if any(angle > outline.angle_steps for _, _, angle, _ in fields):
         raise _damaged("it holds an impossible angle")
     has_quality = any(quality for *_, quality in fields)
     return [
         Minutia(
             *to_working_scale(type_and_x & PLACE_MASK, y & PLACE_MASK, dpi),
-            degrees=-angle * 360 / layout.angle_steps % 360,
+            degrees=-angle * 360 / outline.angle_steps % 360,
             is_fork=type_and_x >> TYPE_SHIFT == FORK,
             quality=min(quality * MAX_QUALITY // best, MAX_QUALITY) if has_quality else MAX_QUALITY,
         )
@@ -161,5 +161,5 @@ def _minutiae(rows: bytes, layout: Layout, dpi: Dpi) -> list[Minutia]:
     ]
 
 
-def _damaged(how: str) -> RidgelatchError:
-    return RidgelatchError(f"the minutiae record is damaged: {how}. Export or copy it again.")
+def _damaged(how: str) -> BadInput:
+    return BadInput(f"the minutiae record is damaged: {how}. Export or copy it again.")

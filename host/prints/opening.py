@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, RidgelatchError
 
 MAX_FILE_BYTES = 100_000_000
 
@@ -15,11 +15,11 @@ def contents_of(path: Path | str) -> Iterator[bytes]:
         with open(path, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if not data:
-            raise RidgelatchError("the file is empty. Save the print again.")
+            raise BadInput("the file is empty. Save the print again.")
         if len(data) > MAX_FILE_BYTES:
-            raise RidgelatchError(f"the file is over {MAX_FILE_BYTES // 10**6} MB. Crop it to one finger.")
+            raise BadInput(f"the file is over {MAX_FILE_BYTES // 10**6} MB. Crop it to one finger.")
         yield data
     except OSError as error:
-        raise RidgelatchError(f"{path}: {error.strerror}. Check the name of the print's file.") from error
+        raise BadInput(f"{path}: {error.strerror}. Check the name of the print's file.") from error
     except RidgelatchError as error:
-        raise RidgelatchError(f"{path}: {error}") from error
+        raise type(error)(f"{path}: {error}") from error

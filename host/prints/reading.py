@@ -3,15 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from device.formats import template
-from host.errors import RidgelatchError
+from host.errors import BadInput, RidgelatchError
 from host.prints import ef01_files, engine, images, iso, uploads, xyt
 from host.prints.engine import Minutia, Print
 from host.prints.opening import contents_of
 from host.prints.resolution import MAX_SIDE_PX, USUAL_DPI, WORKING_DPI
+from host.prints.window import Pixels, middle_of
 
 SUFFIXES = (*images.SUFFIXES, ".iso", ".ist", ".fmr", ".dat", ".xyt", ".rlt")
 TEMPLATE_MAGIC = template.MAGIC[:-1]  # of any version
@@ -19,7 +17,7 @@ TEMPLATE_MAGIC = template.MAGIC[:-1]  # of any version
 
 class Source(NamedTuple):
     print: Print
-    image: NDArray[np.uint8] | None = None
+    image: Pixels | None = None
     note: str | None = None  # an assumption that the user should hear of
 
     @property
@@ -39,11 +37,11 @@ def read_source(path: Path | str, dpi: float | None = None, crop: tuple[int, int
     """`crop` keeps only that width and height from the middle of an image."""
     with contents_of(path) as saved:
         found = _decode(saved, Path(path), dpi)
-        if isinstance(found, images.Scan):
+        if isinstance(found, images.Decoded):
             image = middle_of(found.pixels, *crop) if crop else found.pixels
             return Source(engine.extract(image), image, _assumption(path, found, dpi))
         if crop:
-            raise RidgelatchError("only images can be cropped. Leave out --crop.")
+            raise BadInput("only images can be cropped. Leave out --crop.")
         return Source(found if isinstance(found, Print) else _from_minutiae(found))
 
 
@@ -57,7 +55,7 @@ def why_unreadable(path: Path) -> str | None:
     return None
 
 
-def _decode(saved: bytes, path: Path, dpi: float | None) -> images.Scan | Print | list[Minutia]:
+def _decode(saved: bytes, path: Path, dpi: float | None) -> images.Decoded | Print | list[Minutia]:
     is_xyt = path.suffix.lower() == ".xyt"
     data = saved if is_xyt else images.unwrapped(saved)
     try:
@@ -75,7 +73,7 @@ def _decode(saved: bytes, path: Path, dpi: float | None) -> images.Scan | Print 
     return images.decode_image(data, dpi)
 
 
-def _assumption(path: Path | str, scan: images.Scan, given_dpi: float | None) -> str | None:
+def _assumption(path: Path | str, scan: images.Decoded, given_dpi: float | None) -> str | None:
     if raster := scan.raster:
         return f"{path}: read as a module's raw image of {raster.width}x{raster.height} pixels."
     if given_dpi is None and scan.dpi != USUAL_DPI:
@@ -83,14 +81,9 @@ def _assumption(path: Path | str, scan: images.Scan, given_dpi: float | None) ->
     return None
 
 
-def middle_of(image: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
-    top, left = max(image.shape[0] - height, 0) // 2, max(image.shape[1] - width, 0) // 2
-    return image[top : top + height, left : left + width].copy()
-
-
 def _from_minutiae(minutiae: list[Minutia]) -> Print:
     if any(max(minutia.x, minutia.y) >= MAX_SIDE_PX for minutia in minutiae):
-        raise RidgelatchError(
+        raise BadInput(
             f"its minutiae lie beyond {MAX_SIDE_PX} pixels at {WORKING_DPI} dpi. "
             "Give its true resolution with --dpi."
         )

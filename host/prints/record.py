@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from device.formats import template
 from device.formats.template import BLANK, PARTIAL, SMUDGED
 from device.recognition.geometry import TURN
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)
 ADVICE = {
@@ -48,11 +48,9 @@ class Print:
     def from_record(cls, record: bytes) -> Self:
         version_at = len(template.MAGIC) - 1
         if record.startswith(template.MAGIC[:version_at]) and record[: version_at + 1] > template.MAGIC:
-            raise RidgelatchError("the template is from a newer Ridgelatch; upgrade this one")
+            raise BadInput("the template is from a newer Ridgelatch; upgrade this one")
         if not template.is_sound(record):
-            raise RidgelatchError(
-                "the template is damaged; restore it from a backup or enrol the finger again"
-            )
+            raise BadInput("the template is damaged; restore it from a backup or enrol the finger again")
         return cls(bytes(record))
 
     @property

@@ -1,7 +1,7 @@
 """Resolutions: the one that the matcher works at, and those that a file may claim."""
 
 from device.formats.template import DPI
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 WORKING_DPI = DPI
 MIN_DPI, MAX_DPI = 250, 2400  # ridges cannot be told apart below this, so a lower tag is an editor's default
@@ -19,7 +19,7 @@ def is_believable(dpi: Dpi) -> bool:
 def choose_dpi(given: float | None, tagged: Dpi | None = None) -> Dpi:
     """What the user said, else a believable tag, else the working resolution."""
     if given is not None and not is_believable((given, given)):
-        raise RidgelatchError(f"--dpi must be from {MIN_DPI} to {MAX_DPI}, not {given:g}.")
+        raise BadInput(f"--dpi must be from {MIN_DPI} to {MAX_DPI}, not {given:g}.")
     dpi = tagged if given is None else (given, given)
     if (
         dpi is None

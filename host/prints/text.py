@@ -4,7 +4,7 @@ import base64
 import json
 import re
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 
 MAX_TEXT_BYTES = 2_000_000
 
@@ -25,11 +25,11 @@ def spelled_bytes(data: bytes) -> bytes:
     if NOT_TEXT.search(text):
         return data
     if len(data) > MAX_TEXT_BYTES:
-        raise RidgelatchError(f"its text is over {MAX_TEXT_BYTES // 10**6} MB. Give the print's own file.")
+        raise BadInput(f"its text is over {MAX_TEXT_BYTES // 10**6} MB. Give the print's own file.")
     text = OPENING.sub("", COMMENT.sub("", "\n".join(text.splitlines())))
     text, labels = LABELLED_HEX.subn("", text)
     if labels > 1:
-        raise RidgelatchError(f"it lists {labels} prints. Save each in a file of its own.")
+        raise BadInput(f"it lists {labels} prints. Save each in a file of its own.")
     text = " ".join(DUMP_LINE.findall(text) or ARRAY.findall(text) or [text])
     return _from_numbers(text) or _from_base64(text) or data
 
@@ -48,7 +48,7 @@ def _from_numbers(text: str) -> bytes | None:
     if not re.fullmatch(r"[0-9a-fA-F]+", digits):
         return None
     if len(digits) % 2:
-        raise RidgelatchError("its hex has an odd number of digits, so some are missing. Copy it again.")
+        raise BadInput("its hex has an odd number of digits, so some are missing. Copy it again.")
     return bytes.fromhex(digits)
 
 

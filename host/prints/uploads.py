@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from host.prints.window import Pixels
 
 GREYS_PER_LEVEL = 17  # 4 bits to 8
 # Between neighbouring rows, as a share of that between pixels taken at random. Other data is near 1.
@@ -21,7 +22,7 @@ class Raster(NamedTuple):
     def size(self) -> int:
         return self.width * self.height * self.bits // 8
 
-    def pixels(self, data: bytes) -> NDArray[np.uint8]:
+    def pixels(self, data: bytes) -> Pixels:
         values = np.frombuffer(data, np.uint8)
         if self.bits == 4:
             values = np.stack((values >> 4, values & 15), axis=1) * np.uint8(GREYS_PER_LEVEL)

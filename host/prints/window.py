@@ -1,4 +1,4 @@
-"""Fit an image of any size to what the extractor takes."""
+"""Cut an image of any size down to what the extractor takes, or a sensor sees."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,8 +6,15 @@ from numpy.typing import NDArray
 from device.formats.template import CELL_PX, DPI, SIDE_PX
 from device.recognition.extraction.extractor import MIN_SIDE_PX
 
+Pixels = NDArray[np.uint8]  # rows of greys, with dark ridges
 
-def print_window(image: NDArray[np.uint8], dpi: int) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+
+def middle_of(image: Pixels, width: int, height: int) -> Pixels:
+    top, left = max(image.shape[0] - height, 0) // 2, max(image.shape[1] - width, 0) // 2
+    return image[top : top + height, left : left + width].copy()
+
+
+def print_window(image: Pixels, dpi: int) -> tuple[Pixels, tuple[int, int]]:
     """The part of the image round the middle of its ridges, and where its corner was, at 500 dpi."""
     if min(image.shape) < MIN_SIDE_PX:
         return np.zeros((MIN_SIDE_PX, MIN_SIDE_PX), np.uint8), (0, 0)

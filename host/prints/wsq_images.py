@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from PIL import Image
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, Unavailable
 from host.prints.resolution import Dpi
 
 MAGIC = b"\xff\xa0"
@@ -16,8 +16,9 @@ START_OF_FRAME = 0xFFA2
 TIMEOUT_S = 20
 
 # The decoder is old C that may not survive a damaged file, so it gets a process of its own.
-# It is called directly, since the package's plug-in for Pillow fails with Pillow 13.
-TO_PIXELS = "import sys, _wsq; sys.stdout.buffer.write(_wsq.decompress(sys.stdin.buffer.read())[0])"
+# The package registers it with Pillow, but `Image.open` fails on the package's tiles with Pillow 13.
+TO_PIXELS = """import sys, wsq, PIL.Image
+sys.stdout.buffer.write(PIL.Image.frombytes("L", %s, sys.stdin.buffer.read(), "wsq").tobytes())"""
 
 
 def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
@@ -32,10 +33,10 @@ def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
 
 def decode(data: bytes, size: tuple[int, int]) -> Image.Image:
     if find_spec("wsq") is None:
-        raise RidgelatchError("reading WSQ needs another package: pip install wsq")
+        raise Unavailable("reading WSQ needs another package: pip install wsq")
     done = subprocess.run(
-        [sys.executable, "-P", "-c", TO_PIXELS], input=data, capture_output=True, timeout=TIMEOUT_S
+        [sys.executable, "-P", "-c", TO_PIXELS % (size,)], input=data, capture_output=True, timeout=TIMEOUT_S
     )
     if done.returncode:
-        raise RidgelatchError("the WSQ image is damaged. Scan or copy it again.")
+        raise BadInput("the WSQ image is damaged. Scan or copy it again.")
     return Image.frombytes("L", size, done.stdout)

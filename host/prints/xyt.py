@@ -6,7 +6,7 @@ opposite to ISO's. With -m1 it has y down and ISO's directions, in steps of 2 de
 
 import re
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints.record import Minutia
 from host.prints.resolution import choose_dpi, to_working_scale
 
@@ -33,7 +33,7 @@ def read_xyt(data: bytes, dpi: float | None = None) -> list[Minutia]:
 
 def _rows(text: str) -> list[tuple[int, int, int, int]]:
     if text.count("\n") > MAX_LINES:
-        raise RidgelatchError(f"over {MAX_LINES} lines is too many for one finger. Keep one print to a file.")
+        raise BadInput(f"over {MAX_LINES} lines is too many for one finger. Keep one print to a file.")
     rows = []
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or line.startswith("#"):
@@ -41,13 +41,13 @@ def _rows(text: str) -> list[tuple[int, int, int, int]]:
         if fields := LINE.fullmatch(line):
             x, y, angle, quality = map(int, fields.groups("0"))
         if not fields or angle > 360 or quality > 100:
-            raise RidgelatchError(
+            raise BadInput(
                 f"line {number} is {line[:30]!r}. Write whole numbers with spaces between, in UTF-8: "
                 "x, y, an angle up to 359 and perhaps a quality up to 100."
             )
         rows.append((x, y, angle, quality))
     if not rows:
-        raise RidgelatchError("the file lists no minutiae. Scan the finger again.")
+        raise BadInput("the file lists no minutiae. Scan the finger again.")
     return rows
 
 
@@ -55,7 +55,7 @@ def _is_m1(angles: list[int]) -> bool:
     if max(angles) >= 180:
         return False
     if all((angle + 1) % MINDTCT_STEP_DEGREES < 2 for angle in angles):
-        raise RidgelatchError(
+        raise BadInput(
             "its angles fit mindtct's output both with and without -m1. Use the image or an ISO record."
         )
     return True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 from sensor_drivers import errors
 from sensor_drivers.sensor import MAX_HEIGHT_PX, MAX_WIDTH_PX, MIN_SIDE_PX
 
@@ -31,4 +31,4 @@ def explained(port_name: str) -> Iterator[None]:
     try:
         yield
     except errors.SensorError as error:
-        raise RidgelatchError(f"{port_name}: {ADVICE[error.args[0]]}") from error
+        raise Unreachable(f"{port_name}: {ADVICE[error.args[0]]}") from error

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from host.errors import RidgelatchError
+from device.formats.template import BLANK
+from host.errors import BadInput, Unreachable
 from host.sensors.advice import explained
 from host.sensors.port import open_port
 from host.sensors.scan import ImageSink, Scan, module_print, new_points
@@ -24,7 +25,7 @@ TIMEOUT_S = 30.0
 _Result = TypeVar("_Result")
 
 
-class NoFinger(RidgelatchError):
+class NoFinger(Unreachable):
     """Nobody touched the module in time."""
 
 
@@ -41,8 +42,6 @@ class Desk:
 
     def take(self, timeout_s: float = TIMEOUT_S, minutiae_too: bool = True) -> Scan:
         """Wait for a finger, passing over captures without ridges."""
-        from device.formats.template import BLANK
-
         started = ticks_ms()
         while True:
             scan = self.capture(timeout_s - _seconds_since(started), minutiae_too)
@@ -61,13 +60,14 @@ class Desk:
 
     def wait_for_lift(self, timeout_s: float = TIMEOUT_S) -> None:
         if not self._repeat(lambda: not self.sensor.is_touched(), timeout_s):
-            raise RidgelatchError(
-                f"{self.name}: the module still sees a finger. Lift it, or shade the glass."
-            )
+            raise BadInput(f"{self.name}: the module still sees a finger. Lift it, or shade the glass.")
 
     def show(self, signal: int) -> None:
         with suppress(SensorError):  # the light is a courtesy
             self.sensor.show(signal)
+
+    def close(self) -> None:
+        self.show(OFF)
 
     def _scan(self, minutiae_too: bool) -> Scan | None:
         sensor, sink = self.sensor, ImageSink()
@@ -118,12 +118,8 @@ class Desk:
 
 @contextmanager
 def open_desk(port_name: str, family: str | None = None, max_baud: int = FASTEST_BAUD) -> Iterator[Desk]:
-    with open_port(port_name) as port:
-        desk = Desk(port, port_name, family, max_baud)
-        try:
-            yield desk
-        finally:
-            desk.show(OFF)
+    with open_port(port_name) as port, closing(Desk(port, port_name, family, max_baud)) as desk:
+        yield desk
 
 
 def _seconds_since(ticks: int) -> float:

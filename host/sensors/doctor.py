@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +21,40 @@ SMALL_IMAGE_PIXELS = 192 * 192
 SMALL_PACKET_BYTES = 64
 
 
+class LinkFacts(NamedTuple):
+    family: str
+    model: str
+    baud: int
+    packet_bytes: int
+    has_light: bool
+    reply_ms: float | None
+    failed_exchanges: int
+
+
+class ScanFacts(NamedTuple):
+    width: int
+    height: int
+    dpi: int
+    bits: int
+    capture_ms: int
+    upload_ms: int
+    grey_levels: int
+    minutiae: int
+    scan_is_usable: bool
+    module_minutiae: int | None
+    module_minutiae_ms: int | None
+
+
 @dataclass
-class Report:
-    """`problems` would spoil a door; `notes` would only make it better."""
+class Checkup:
+    link: LinkFacts
+    scan: ScanFacts | None = None  # if a finger came
+    problems: list[str] = field(default_factory=list)  # these would spoil a door
+    notes: list[str] = field(default_factory=list)  # these would only make it better
 
-    facts: dict[str, str | int | float | bool | None] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
-
-def examine(desk: Desk, timeout_s: float, say: Callable[[str], None]) -> Report:
-    sensor, report = desk.sensor, Report()
+def examine(desk: Desk, timeout_s: float, say: Callable[[str], None]) -> Checkup:
+    sensor = desk.sensor
     found_baud = sensor.line.baud
     reply_ms = _time_replies(desk)
     say(f"Found {sensor.model}. Press a finger flat on the glass.")
@@ -38,20 +62,18 @@ def examine(desk: Desk, timeout_s: float, say: Callable[[str], None]) -> Report:
         scan = desk.capture(timeout_s, minutiae_too=True)
     except NoFinger:
         scan = None
-        report.problems.append("No finger came, so no scan was judged. Run this again and press one on.")
-    report.facts = {
-        "family": sensor.family,
-        "model": sensor.model,
-        "baud": sensor.line.baud,
-        "packet_bytes": sensor.packet_bytes,
-        "has_light": sensor.has_light,
-        "reply_ms": reply_ms,
-        "failed_exchanges": len(desk.failures),
-    }
-    _judge_link(desk, found_baud, report)
+    baud, failures = sensor.line.baud, len(desk.failures)
+    result = Checkup(
+        LinkFacts(
+            sensor.family, sensor.model, baud, sensor.packet_bytes, sensor.has_light, reply_ms, failures
+        )
+    )
+    if not scan:
+        result.problems.append("No finger came, so no scan was judged. Run this again and press one on.")
+    _judge_link(desk, found_baud, result)
     if scan:
-        _judge_scan(scan, sensor, report)
-    return report
+        _judge_scan(scan, sensor, result)
+    return result
 
 
 def _time_replies(desk: Desk) -> float | None:
@@ -68,45 +90,45 @@ def _time_replies(desk: Desk) -> float | None:
     return median(times) if times else None
 
 
-def _judge_link(desk: Desk, found_baud: int, report: Report) -> None:
+def _judge_link(desk: Desk, found_baud: int, result: Checkup) -> None:
     sensor = desk.sensor
     for reason in sorted(set(desk.failures)):
-        report.problems.append(f"In {desk.failures.count(reason)} of the exchanges, {ADVICE[reason]}")
+        result.problems.append(f"In {desk.failures.count(reason)} of the exchanges, {ADVICE[reason]}")
     if sensor.line.baud < found_baud:
-        report.problems.append(
+        result.problems.append(
             f"An upload failed at {found_baud} baud. Try another adapter or shorter wires."
         )
     if sensor.needs_restart:
-        report.notes.append("The module has stored a new baud rate. Unplug it for two seconds to apply that.")
+        result.notes.append("The module has stored a new baud rate. Unplug it for two seconds to apply that.")
     if 0 < sensor.packet_bytes <= SMALL_PACKET_BYTES:
-        report.notes.append("The module keeps to small packets, which slow its uploads.")
+        result.notes.append("The module keeps to small packets, which slow its uploads.")
 
 
-def _judge_scan(scan: Scan, sensor: Sensor, report: Report) -> None:
+def _judge_scan(scan: Scan, sensor: Sensor, result: Checkup) -> None:
     found = scan.extract()
     greys = len(np.unique(scan.pixels >> 4))
-    report.facts |= {
-        "width": sensor.width,
-        "height": sensor.height,
-        "dpi": scan.dpi,
-        "bits": sensor.bits,
-        "capture_ms": round(1000 * scan.capture_s),
-        "upload_ms": round(1000 * scan.upload_s),
-        "grey_levels": greys,
-        "minutiae": len(found.minutiae),
-        "scan_is_usable": found.verdict == USABLE,
-        "module_minutiae": len(scan.module_print.minutiae) if scan.module_print else None,
-        "module_minutiae_ms": None if scan.minutiae_s is None else round(1000 * scan.minutiae_s),
-    }
+    result.scan = ScanFacts(
+        width=sensor.width,
+        height=sensor.height,
+        dpi=scan.dpi,
+        bits=sensor.bits,
+        capture_ms=round(1000 * scan.capture_s),
+        upload_ms=round(1000 * scan.upload_s),
+        grey_levels=greys,
+        minutiae=len(found.minutiae),
+        scan_is_usable=found.verdict == USABLE,
+        module_minutiae=len(scan.module_print.minutiae) if scan.module_print else None,
+        module_minutiae_ms=None if scan.minutiae_s is None else round(1000 * scan.minutiae_s),
+    )
     if found.verdict == BLANK:
-        report.problems.append("The scan has no ridges. Shade the module from the sun, and wipe it dry.")
+        result.problems.append("The scan has no ridges. Shade the module from the sun, and wipe it dry.")
     elif found.verdict != USABLE:
-        report.problems.append(f"The scan is too poor to compare: {found.advice}")
+        result.problems.append(f"The scan is too poor to compare: {found.advice}")
     elif greys < FEWEST_GREYS:
-        report.notes.append("The scan has little contrast. Peel any film off the glass, and clean it.")
+        result.notes.append("The scan has little contrast. Peel any film off the glass, and clean it.")
     if scan.pixels.size < SMALL_IMAGE_PIXELS:
-        report.notes.append("The image is small, so expect more refusals than with a larger module.")
+        result.notes.append("The image is small, so expect more refusals than with a larger module.")
     if scan.module_print:
-        report.notes.append(
+        result.notes.append(
             "The module's own minutiae are readable. `ridgelatch sensor fast-path` checks them."
         )

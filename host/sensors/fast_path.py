@@ -3,17 +3,15 @@
 It shows that the layout is read rightly. It is far too small to give an error rate.
 """
 
-from __future__ import annotations
-
-import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
-from host.errors import RidgelatchError
-
-if TYPE_CHECKING:
-    from host.prints.engine import Print
-    from host.sensors.desk import Desk
+from device.formats.template import USABLE
+from device.recognition.matching.calibration import POINT_SCALE, threshold
+from host.errors import BadInput
+from host.prints import engine
+from host.prints.enrolment import enrol
+from host.prints.record import Print
+from host.sensors.desk import Desk
 
 FINGERS = 3
 TOUCHES = 4  # of each: three enrol, and the one left out must match
@@ -21,33 +19,21 @@ SPARE_TOUCHES = 3
 LEAST_SHARE_MATCHED = 0.75
 DOOR_FINGERS = 10  # the threshold is that of a door with this many
 REMEDY = "Leave the fast path off: the door will use images."
-SIGNATURE = re.compile(r"[ -~]{1,40} \(\d+ slots\) 030[13]")
 
 
-def is_signature(text: object) -> bool:
-    """Whether this has the form of what `check_module` returns."""
-    return isinstance(text, str) and bool(SIGNATURE.fullmatch(text))
-
-
-def check_module(desk: Desk, say: Callable[[str], None]) -> str:
-    """Lead the owner through the check. Returns the signature that lets a door use this kind of module."""
-    fingers = [_touches(desk, number, say) for number in range(1, FINGERS + 1)]
-    say(judge(fingers))
-    return desk.sensor.signature
+def gather(desk: Desk, say: Callable[[str], None]) -> list[list[Print]]:
+    """Lead the owner through the touches of each finger."""
+    return [_touches(desk, number, say) for number in range(1, FINGERS + 1)]
 
 
 def judge(fingers: Sequence[Sequence[Print]]) -> str:
-    """A summary, if touches match their own finger and no other. Otherwise raises RidgelatchError."""
-    from device.recognition.matching.calibration import threshold
-    from host.prints import engine
-    from host.prints.enrolment import enrol
-
+    """A summary, if touches match their own finger and no other. Otherwise raises BadInput."""
     records = [touch.record for touches in fingers for touch in touches]
     if len(set(records)) < len(records):
-        raise RidgelatchError(f"The module sent the same minutiae for different touches. {REMEDY}")
+        raise BadInput(f"The module sent the same minutiae for different touches. {REMEDY}")
 
     def is_admitted(probe: Print, template: bytes) -> bool:
-        return 100 * engine.search(probe, [template]).get(0, 0) >= threshold(DOOR_FINGERS)
+        return POINT_SCALE * engine.search(probe, [template]).get(0, 0) >= threshold(DOOR_FINGERS)
 
     matched = 0
     for own in fingers:
@@ -56,20 +42,18 @@ def judge(fingers: Sequence[Sequence[Print]]) -> str:
             rest = [touch for touch in own if touch is not probe]
             try:
                 template = enrol(rest, ["a touch"] * len(rest)).template
-            except RidgelatchError:
+            except BadInput:
                 continue
             matched += is_admitted(probe, template)
             if any(is_admitted(stranger, template) for stranger in strangers):
-                raise RidgelatchError(f"Different fingers matched, unless you used one twice. {REMEDY}")
+                raise BadInput(f"Different fingers matched, unless you used one twice. {REMEDY}")
     summary = f"{matched} of {len(records)} touches matched their own finger"
     if matched < LEAST_SHARE_MATCHED * len(records):
-        raise RidgelatchError(f"Only {summary}. {REMEDY}")
+        raise BadInput(f"Only {summary}. {REMEDY}")
     return f"{summary}, and none matched another."
 
 
 def _touches(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]:
-    from device.formats.template import USABLE
-
     touches: list[Print] = []
     for _ in range(TOUCHES + SPARE_TOUCHES):
         _require_minutiae(desk)
@@ -82,9 +66,9 @@ def _touches(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]
             touches.append(touch)
         if len(touches) == TOUCHES:
             return touches
-    raise RidgelatchError(f"The module keeps finding too few minutiae. {REMEDY}")
+    raise BadInput(f"The module keeps finding too few minutiae. {REMEDY}")
 
 
 def _require_minutiae(desk: Desk) -> None:
     if not desk.sensor.has_minutiae:
-        raise RidgelatchError(f"{desk.sensor.model} sends no minutiae in a known layout. {REMEDY}")
+        raise BadInput(f"{desk.sensor.model} sends no minutiae in a known layout. {REMEDY}")

@@ -1,12 +1,13 @@
 """A serial port of this computer, in the shape that the drivers expect."""
 
 import errno
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import serial
 
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 
 WRITE_TIMEOUT_S = 2
 READ_BYTES = 1 << 16
@@ -18,10 +19,25 @@ REMEDIES = {
 }
 
 
-class SerialPort:
-    def __init__(self, device: serial.Serial) -> None:
-        self.device = device
+class BufferedPort(ABC):
+    def __init__(self) -> None:
         self.received = bytearray()
+
+    @abstractmethod
+    def any(self) -> int:
+        """Add what has arrived to `received`, and return its length."""
+
+    def readinto(self, buffer: bytearray, count: int, /) -> int:
+        count = min(count, len(buffer), self.any())
+        buffer[:count] = self.received[:count]
+        del self.received[:count]
+        return count
+
+
+class SerialPort(BufferedPort):
+    def __init__(self, device: serial.Serial) -> None:
+        super().__init__()
+        self.device = device
 
     def init(self, *, baudrate: int) -> None:
         try:
@@ -34,12 +50,6 @@ class SerialPort:
             self.received += self.device.read(READ_BYTES)
         return len(self.received)
 
-    def readinto(self, buffer: bytearray, count: int, /) -> int:
-        data = self.received[:count]
-        buffer[: len(data)] = data
-        del self.received[:count]
-        return len(data)
-
     def write(self, data: bytes, /) -> int | None:
         return self.device.write(data)
 
@@ -50,9 +60,9 @@ def open_port(name: str) -> Iterator[SerialPort]:
         device = serial.Serial(name, timeout=0, write_timeout=WRITE_TIMEOUT_S, exclusive=True)
     except serial.SerialException as error:
         remedy = REMEDIES.get(error.errno or 0, "cannot be opened as a serial port. Check its name.")
-        raise RidgelatchError(f"{name}: {remedy}") from error
+        raise Unreachable(f"{name}: {remedy}") from error
     try:
         with device:
             yield SerialPort(device)
     except serial.SerialException as error:
-        raise RidgelatchError(f"{name}: the port went away. Plug the adapter in again.") from error
+        raise Unreachable(f"{name}: the port went away. Plug the adapter in again.") from error

@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, Conflict
+from host.sensors.port import BufferedPort
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def record(port: Port, path: Path) -> Iterator[RecordingPort]:
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, OWNER_ONLY)
     except FileExistsError as error:
-        raise RidgelatchError(f"{path} exists already. Choose another name, or delete it.") from error
+        raise Conflict(f"{path} exists already. Choose another name, or delete it.") from error
     with open(descriptor, "w", encoding="utf-8") as file:
         yield RecordingPort(port, file)
 
@@ -71,15 +72,15 @@ class Exchange:
     reply: list[tuple[int, bytes]] = field(default_factory=list)  # by delay in milliseconds
 
 
-class ReplayPort:
+class ReplayPort(BufferedPort):
     """Answers each request as the module next answered it, as late as it did. Any other gets silence."""
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self.exchanges = deque(_read(path))
         self.baud = 0
         self.sent_at = ticks_ms()
         self.coming: deque[tuple[int, bytes]] = deque()
-        self.received = bytearray()
 
     def init(self, *, baudrate: int) -> None:
         self.baud = baudrate
@@ -88,12 +89,6 @@ class ReplayPort:
         while self.coming and self.coming[0][0] <= ticks_diff(ticks_ms(), self.sent_at):
             self.received += self.coming.popleft()[1]
         return len(self.received)
-
-    def readinto(self, buffer: bytearray, count: int, /) -> int:
-        count = min(count, self.any())
-        buffer[:count] = self.received[:count]
-        del self.received[:count]
-        return count
 
     def write(self, data: bytes, /) -> int:
         for skipped, exchange in enumerate(self.exchanges):
@@ -107,7 +102,7 @@ class ReplayPort:
 
 def _read(path: Path) -> list[Exchange]:
     if path.stat().st_size > MOST_BYTES:
-        raise RidgelatchError(f"{path}: a recording may hold at most {MOST_BYTES >> 20} MB. Record less.")
+        raise BadInput(f"{path}: a recording may hold at most {MOST_BYTES >> 20} MB. Record less.")
     exchanges: list[Exchange] = []
     baud = 0
     try:
@@ -128,7 +123,7 @@ def _read(path: Path) -> list[Exchange]:
                 case _:
                     raise ValueError("an unknown event")
     except (ValueError, RecursionError) as error:
-        raise RidgelatchError(
+        raise BadInput(
             f"{path}: not a recording that this version reads. Make one with `sensor doctor --record`."
         ) from error
     return exchanges

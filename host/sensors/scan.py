@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import io
 from array import array
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from device.formats.template import FROM_MODULE
+from host.prints import engine
+from host.prints.record import Minutia, Print
+from host.prints.uploads import Raster
+from host.prints.window import Pixels
 from host.private import write_private
 from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
-
-if TYPE_CHECKING:
-    from host.prints.engine import Print
-
-GREYS_PER_LEVEL = 17  # 4 bits to 8
 
 
 class ImageSink:
@@ -31,26 +29,23 @@ class ImageSink:
     def feed(self, data: bytearray, count: int, /) -> None:
         self.raster += data[:count]
 
-    def pixels(self) -> NDArray[np.uint8]:
-        values = np.array(self.raster, np.uint8)
-        if self.bits == 4:
-            values = np.stack((values >> 4, values & 15), axis=1) * np.uint8(GREYS_PER_LEVEL)
-        return values.reshape(self.height, self.width)
+    def pixels(self) -> Pixels:
+        return Raster(self.width, self.height, self.bits, self.dpi).pixels(bytes(self.raster))
 
 
 @dataclass
 class Scan:
-    pixels: NDArray[np.uint8]  # as sent
+    pixels: Pixels  # as sent
     dpi: int
     capture_s: float
     upload_s: float
     module_print: Print | None = None  # from the module's own minutiae
     minutiae_s: float | None = None
+    _extracted: Print | None = field(default=None, init=False)
 
     def extract(self) -> Print:
-        from host.prints import engine
-
-        return engine.extract(self.pixels, self.dpi)
+        self._extracted = self._extracted or engine.extract(self.pixels, self.dpi)
+        return self._extracted
 
     def save(self, path: Path) -> None:
         """In the format that the name implies, tagged with its resolution, and for its owner's eyes only."""
@@ -65,9 +60,6 @@ def new_points() -> array[int]:
 
 
 def module_print(points: array[int], count: int) -> Print:
-    from device.formats.template import FROM_MODULE
-    from host.prints import engine
-
     rows = np.reshape(points, (-1, POINT_FIELDS))[:count].tolist()
-    minutiae = [engine.Minutia(x, y, degrees, bool(kind)) for x, y, degrees, kind in rows]
+    minutiae = [Minutia(x, y, degrees, bool(kind)) for x, y, degrees, kind in rows]
     return engine.from_minutiae(minutiae, FROM_MODULE)

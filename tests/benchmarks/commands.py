@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from host.api.simulation import simulated_door
 from host.config.door_file import example, parse_config
 from host.database.site import create_site, open_site
-from host.lab.simulation.doorway import simulated_door
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.model.access import Access

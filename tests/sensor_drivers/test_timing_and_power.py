@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from host.lab.simulation.lockstep.board import LockstepBoard
+from host.lab.simulation.board.lockstep import LockstepBoard
 from host.lab.simulation.sensors.faults import Fault
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from sensor_drivers import id809
@@ -52,9 +52,9 @@ def test_a_simulated_module_stays_hung_while_its_rx_line_feeds_it(is_line_low):
     assert bool(sim.faults) != is_line_low
 
 
-def test_a_door_cures_a_hang_by_cutting_the_power_with_tx_low():
+def test_a_door_cures_a_hang_by_cutting_the_power_with_tx_low(tmp_path):
     sim = SimulatedSensor()
-    board = LockstepBoard({"key": "00" * 32, "power_pin": POWER}, sim)
+    board = LockstepBoard(tmp_path, {"key": "00" * 32, "power_pin": POWER}, sim)
     board.wait_until(lambda: False, 3)
     sim.inject(Fault.HANG_UNTIL_RESTART)
     sim.press(finger(1, 1))

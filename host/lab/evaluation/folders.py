@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.prints.reading import SUFFIXES, why_unreadable
 
 MAX_PRINTS = 5000  # to a folder, whose pairs grow as the square
@@ -30,13 +30,13 @@ def find_sets(folders: Sequence[Path]) -> list[PrintSet]:
     sets = [find_set(folder) for folder in folders]
     name, count = Counter(found.name for found in sets).most_common(1)[0]
     if count > 1:
-        raise RidgelatchError(f"{count} folders are named {name}. Give each set a name of its own.")
+        raise BadInput(f"{count} folders are named {name}. Give each set a name of its own.")
     return sets
 
 
 def find_set(folder: Path) -> PrintSet:
     if not folder.is_dir():
-        raise RidgelatchError(f"{folder} is not a folder. Name folders of prints.")
+        raise BadInput(f"{folder} is not a folder. Name folders of prints.")
     files = sorted(path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir())
     ignored = [path for path in files if _has_print_suffix(path) and not NAME.fullmatch(path.stem)]
     named: dict[tuple[str, int], list[Path]] = defaultdict(list)
@@ -44,7 +44,7 @@ def find_set(folder: Path) -> PrintSet:
         if name := NAME.fullmatch(path.stem):
             named[name[1], int(name[2])].append(path)
     if len(named) > MAX_PRINTS:
-        raise RidgelatchError(f"{folder} holds over {MAX_PRINTS:,} prints. Split it into smaller folders.")
+        raise BadInput(f"{folder} holds over {MAX_PRINTS:,} prints. Split it into smaller folders.")
 
     samples, unreadable = [], []
     for key, paths in sorted(named.items()):
@@ -55,12 +55,12 @@ def find_set(folder: Path) -> PrintSet:
             prints = [path for path in paths if not reasons[path]]
             unreadable += [] if prints else list(filter(None, reasons.values()))
         if len(prints) > 1:
-            raise RidgelatchError(f"{prints[0]} and {prints[1].name} are the same impression. Keep one.")
+            raise BadInput(f"{prints[0]} and {prints[1].name} are the same impression. Keep one.")
         samples += [Sample(*key, path) for path in prints]
 
     fingers = {sample.finger for sample in samples}
     if not 2 <= len(fingers) < len(samples):
-        raise RidgelatchError(
+        raise BadInput(
             f"{folder} holds {len(samples)} prints of {len(fingers)} fingers. A set needs several "
             "fingers with several impressions each, in files named like 101_1.png."
             + (f" Left out {unreadable[0]}" if unreadable else "")

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from host.lab.evaluation.rates import Scores, Trials, error_rates, trade_off
+from host.prints.decision import CLASSIC_THRESHOLD, default_threshold
 
 KIND_NAMES = {"score": "Score", "classic": "Classic score"}
 KIND_COLOURS = {"score": "#0072b2", "classic": "#d55e00"}
@@ -18,8 +19,8 @@ MAX_BINS = 60
 NEARLY_NONE = 1e-9  # stands for a rate of 0, which has no place on a DET scale
 
 
-def draw_rates(trials: dict[str, dict[str, Trials]], thresholds: dict[str, float], title: str) -> Figure:
-    """`trials` is by kind of score, then protocol. Each kind accepts from its threshold upwards."""
+def draw_rates(trials: dict[str, dict[str, Trials]], title: str) -> Figure:
+    """`trials` is by kind of score, then protocol."""
     protocols = list(trials["score"])
     figure = Figure(figsize=(16, 8.5), layout="constrained")
     figure.suptitle(title, parse_math=False)
@@ -30,7 +31,7 @@ def draw_rates(trials: dict[str, dict[str, Trials]], thresholds: dict[str, float
     for kind, by_protocol in trials.items():
         for protocol, scores in by_protocol.items():
             panel = panels[f"{kind} {protocol}"]
-            _distributions(panel, scores, thresholds[kind])
+            _distributions(panel, scores, CLASSIC_THRESHOLD if kind == "classic" else default_threshold())
             panel.set(title=f"{KIND_NAMES[kind]}, {protocol}")
     _det_curves(panels["det"], trials)
     return figure

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from device.formats.template import USABLE
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.lab.evaluation.folders import PrintSet
 from host.lab.evaluation.rates import Scores
 from host.lab.evaluation.tables import Table
@@ -30,10 +30,10 @@ BATCH = 10  # jobs that a worker takes at a time
 MIN_SHARES = 8  # parts into which a table of pairs is cut
 MAX_SHARE_ROWS = 40  # so that a large table shows progress and can be interrupted
 
-Result = TypeVar("Result")
+_Result = TypeVar("_Result")
 
 
-class Outcome(NamedTuple):
+class SetScores(NamedTuple):
     tables: dict[str, dict[str, Table]]  # by kind of score, then protocol
     unusable: list[str]  # prints that a door would answer with "try again"
     not_enrolled: list[str]  # fingers
@@ -70,10 +70,10 @@ def score_set(
     advance: Callable[[int], None],
     dpi: float | None = None,
     crop: tuple[int, int] | None = None,
-) -> Outcome:
+) -> SetScores:
     """`kinds` holds "score", "classic" or both."""
 
-    def each(job: Callable[[Any], Result], inputs: Sequence[Any]) -> list[Result]:
+    def each(job: Callable[[Any], _Result], inputs: Sequence[Any]) -> list[_Result]:
         results = []
         for result in workers.map(job, inputs, chunksize=BATCH):
             results.append(result)
@@ -86,7 +86,7 @@ def score_set(
     fingers = np.array([sample.finger for sample in prints.samples])
     enrolled, probes = _door_roles(prints)
     same_finger = fingers[:, None] == fingers
-    outcome = Outcome(
+    scored = SetScores(
         tables={},
         unusable=[name for name, one in zip(names, found, strict=True) if one.verdict != USABLE],
         not_enrolled=[],
@@ -95,7 +95,7 @@ def score_set(
 
     for kind in kinds:
         pairs = _pair_scores(found, kind == "classic", workers, advance)
-        outcome.tables[kind] = {
+        scored.tables[kind] = {
             "pairs": Table(names, names, pairs, same_finger, ~np.tri(len(names), dtype=bool))
         }
         if not probes:
@@ -105,13 +105,13 @@ def score_set(
             door = np.array([either_way[group][:, probes].max(axis=0) for group in enrolled.values()])
         else:
             templates = each(_enrol, [[found[index] for index in group] for group in enrolled.values()])
-            outcome.not_enrolled.extend(f for f, made in zip(enrolled, templates, strict=True) if not made)
+            scored.not_enrolled.extend(f for f, made in zip(enrolled, templates, strict=True) if not made)
             door = np.array(each(partial(_touch, templates), [found[index] for index in probes])).T
         is_genuine = np.array(list(enrolled))[:, None] == fingers[probes]
-        outcome.tables[kind]["door"] = Table(
+        scored.tables[kind]["door"] = Table(
             list(enrolled), [names[index] for index in probes], door, is_genuine, np.ones_like(is_genuine)
         )
-    return outcome
+    return scored
 
 
 def _door_roles(prints: PrintSet) -> tuple[dict[str, list[int]], list[int]]:
@@ -147,7 +147,7 @@ def _pair_rows(found: list[Print], classic: bool, rows: range) -> Scores:
 def _enrol(impressions: list[Print]) -> bytes | None:
     try:
         return enrol(impressions, [f"impression {number + 1}" for number in range(len(impressions))]).template
-    except RidgelatchError:
+    except BadInput:
         return None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from host.errors import RidgelatchError
+from host.errors import BadInput, Conflict
 from host.lab.evaluation.rates import Scores, Trials
 
 HEADINGS = {"pairs": "a\tb\tscore\n", "door": "finger\tprobe\tscore\n"}
@@ -31,14 +31,14 @@ class Table(NamedTuple):
 def prepare_tables(folder: Path, set_names: list[str]) -> None:
     """Makes the folder, and refuses if a table would replace anything but an earlier one."""
     if folder.exists() and not folder.is_dir():
-        raise RidgelatchError(f"{folder} is a file. Name a folder for the scores.")
+        raise BadInput(f"{folder} is a file. Name a folder for the scores.")
     for name in set_names:
         for protocol, suffix in SUFFIXES.items():
             path = folder / (name + suffix)
             if suffix == SUFFIXES["door"] and path.stem in set_names:
-                raise RidgelatchError(f"The sets {name} and {path.stem} would share a table. Rename one.")
+                raise BadInput(f"The sets {name} and {path.stem} would share a table. Rename one.")
             if path.exists() and not _is_table(path, HEADINGS[protocol].encode()):
-                raise RidgelatchError(
+                raise Conflict(
                     f"{path} exists, and is no earlier table of scores. Choose another folder, or delete it."
                 )
     folder.mkdir(parents=True, exist_ok=True)

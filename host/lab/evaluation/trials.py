@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from device.formats.template import IMPRESSIONS_AT
 from device.recognition.matching.matcher import explain
 from device.recognition.matching.terms import TERM_COUNT, TERMS, WHOLE
-from host.errors import RidgelatchError
+from host.errors import BadInput
 from host.lab.evaluation.folders import PrintSet
 from host.lab.evaluation.protocol import ENROLLED_IMPRESSIONS
 from host.lab.simulation.spoilers import marked
 from host.prints import engine
 from host.prints.enrolment import enrol
-from host.prints.reading import middle_of, read_source
+from host.prints.reading import read_source
 from host.prints.record import Print
+from host.prints.window import middle_of
 from sensor_drivers.viper import ptr16
 
 Image = NDArray[np.uint8]
@@ -106,7 +107,7 @@ def _enrolled(subjects: Sequence[Subject]) -> Iterator[Subject]:
         for chosen in (own[:ENROLLED_IMPRESSIONS], own[-ENROLLED_IMPRESSIONS:]):
             try:
                 yield Subject(finger, Print(enrol(chosen, [finger] * len(chosen)).template))
-            except RidgelatchError:
+            except BadInput:
                 continue
 
 

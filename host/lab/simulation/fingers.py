@@ -9,8 +9,9 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-Image = NDArray[np.uint8]
-Field = NDArray[np.float64]
+from host.prints.window import Pixels
+
+Surface = NDArray[np.float64]
 
 WIDTH, HEIGHT = 256, 288  # px, the commonest module's window
 
@@ -44,7 +45,7 @@ def impression(
     degrees: float | None = None,
     shift: tuple[float, float] | None = None,
     period: float | None = None,
-) -> Image:
+) -> Pixels:
     """One touch, dark ridges on light. The keywords fix what the seeds would otherwise choose.
 
     The finger is turned clockwise by `degrees`, its centre lies `shift` (x, y) px from the window's, and its
@@ -72,22 +73,22 @@ def impression(
     return to_image(paper + (ridge - paper) * ink + random.normal(0, random.uniform(3, 8), shape))
 
 
-def clouds(random: np.random.Generator, shape: tuple[int, ...], grain_px: float) -> Field:
+def clouds(random: np.random.Generator, shape: tuple[int, ...], grain_px: float) -> Surface:
     """Smooth noise of about unit spread, in patches about `grain_px` wide."""
     down, across = (_blend(length, grain_px) for length in shape)
     knots = random.standard_normal((down.shape[1], across.shape[1]))
     return down @ knots @ across.T
 
 
-def to_image(greys: Field) -> Image:
+def to_image(greys: Surface) -> Pixels:
     return np.clip(np.rint(greys), 0, 255).astype(np.uint8)
 
 
 @lru_cache(maxsize=32)
-def _blend(length: int, grain_px: float) -> Field:
+def _blend(length: int, grain_px: float) -> Surface:
     """Weights that spread knots, `grain_px` apart, over `length` pixels."""
     distance = np.arange(length)[:, None] / grain_px - np.arange(-1, length / grain_px + 2)
-    weights: Field = np.exp(-np.minimum(1.5 * distance**2, 50))
+    weights: Surface = np.exp(-np.minimum(1.5 * distance**2, 50))
     return weights
 
 
@@ -98,13 +99,13 @@ def _grid(shape: tuple[int, int]) -> NDArray[np.complex128]:
     return places
 
 
-def _sample(skin: NDArray[np.float32], place: NDArray[np.complex128]) -> Field:
+def _sample(skin: NDArray[np.float32], place: NDArray[np.complex128]) -> Surface:
     x, y = (np.clip(part + SKIN_PX / 2, 0, SKIN_PX - 2) for part in (place.real, place.imag))
     column, row = x.astype(np.intp), y.astype(np.intp)
     right, down, at = x - column, y - row, row * SKIN_PX + column
     upper = skin.take(at) * (1 - right) + skin.take(at + 1) * right
     lower = skin.take(at + SKIN_PX) * (1 - right) + skin.take(at + SKIN_PX + 1) * right
-    sampled: Field = upper + (lower - upper) * down
+    sampled: Surface = upper + (lower - upper) * down
     return sampled
 
 
@@ -129,7 +130,7 @@ def _skin(finger_seed: int) -> NDArray[np.float32]:
     return np.fft.irfft2(enlarged, (SKIN_PX, SKIN_PX), norm="forward").astype(np.float32)
 
 
-def _flow(random: np.random.Generator) -> Field:
+def _flow(random: np.random.Generator) -> Surface:
     """The ridges' direction in radians: side by side round a spine, and level towards the joint.
 
     Ridges that fan out would force minutiae that all point one way, and such fingers resemble each other.
@@ -153,15 +154,15 @@ def _flow(random: np.random.Generator) -> Field:
     # Directions without a sense blend as doubled angles. A delta forms where the two cancel.
     level = 1 / (1 + np.exp((joint - place.imag) / (45 if pattern == "arch" else 22)))
     doubled = level - (1 - level) * np.exp(2j * np.angle(offset))
-    flow: Field = np.angle(doubled) / 2 + 0.1 * clouds(random, place.shape, GROWN_CELLS / 5)
+    flow: Surface = np.angle(doubled) / 2 + 0.1 * clouds(random, place.shape, GROWN_CELLS / 5)
     return flow
 
 
 @cache
-def _ridge_filters() -> Field:
+def _ridge_filters() -> Surface:
     """For each direction, the spectrum of a filter that passes only waves of the ridges' period."""
     cycles = np.fft.rfftfreq(GROWN_CELLS) + 1j * np.fft.fftfreq(GROWN_CELLS)[:, None]
     cycles *= GROWN_PERIOD_PX * GROWN_CELLS / SKIN_PX
     turned = cycles * np.exp(-1j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)[:, None, None]
-    filters: Field = np.exp(-(((abs(turned.real) - 1) / 0.4) ** 2) - (turned.imag / 0.6) ** 2)
+    filters: Surface = np.exp(-(((abs(turned.real) - 1) / 0.4) ** 2) - (turned.imag / 0.6) ** 2)
     return filters

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from host.errors import RidgelatchError
+from host.errors import Unavailable
 
 SETTING = "RIDGELATCH_MICROPYTHON"
 VERSION = "1.29.0"
@@ -23,7 +23,7 @@ def interpreter() -> Path:
     if found := shutil.which(named or "micropython"):
         return Path(found).absolute()
     if named:
-        raise RidgelatchError(f"{SETTING} names {named!r}, which is not a program: correct or unset it")
+        raise Unavailable(f"{SETTING} names {named!r}, which is not a program: correct or unset it")
     prefix = user_cache_path("ridgelatch", ensure_exists=True) / f"micropython-{VERSION}"
     if not prefix.exists():
         _fetch(prefix)
@@ -37,12 +37,12 @@ def _fetch(prefix: Path) -> None:
         try:
             asyncio.run(_install(staged))
         except ImportError as error:
-            raise RidgelatchError(
+            raise Unavailable(
                 f"MicroPython is not installed: run `pip install py-rattler` to fetch it, or set {SETTING}"
             ) from error
         except Exception as error:  # rattler's errors share no other base
             cause = str(error).partition("\n")[0]
-            raise RidgelatchError(
+            raise Unavailable(
                 f"cannot fetch MicroPython from conda-forge ({cause}): install it and set {SETTING}"
             ) from error
         with suppress(OSError):  # another process got there first

@@ -11,11 +11,12 @@ from unittest.mock import patch
 import pytest
 
 from device.formats.messages import START_CAPTURE
+from host.api.simulation import simulated_door
 from host.config.door_file import example, parse_config
 from host.database import backup
 from host.database.site import open_site
 from host.errors import RidgelatchError
-from host.lab.simulation.doorway import Answer, simulated_door
+from host.lab.simulation.doorway import Answer
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors import ef01_characters
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor

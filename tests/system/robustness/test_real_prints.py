@@ -11,6 +11,7 @@ from host.lab.simulation.fingers import HEIGHT, WIDTH
 from host.prints import engine
 from host.prints.images import read_image
 from tests.support.data import DATA, needs_data
+from tests.support.sensors import bad_touches
 from tests.system.robustness.door import Door, seen
 
 pytestmark = needs_data
@@ -87,12 +88,12 @@ def test_off_centre(shift):
 
 def test_few_grey_levels():
     def take(finger, number):
-        return spoilers.few_greys(window(finger, number), 9)
+        return bad_touches.few_greys(window(finger, number), 9)
 
     assert loss(door_of(take), take) <= 4
 
 
-@pytest.mark.parametrize("spoil", [spoilers.wet, spoilers.dry])
+@pytest.mark.parametrize("spoil", [bad_touches.wet, bad_touches.dry])
 def test_wet_and_dry(spoil):
     assert loss(door_of(), spoiled(spoil, amount=0.35)) <= 14
 
@@ -117,6 +118,6 @@ def test_strangers_on_one_dirty_sensor_stay_within_the_calibration(sensor):
         assert np.sum(strangers >= score) <= allowed + 3 * np.sqrt(allowed)
 
 
-@pytest.mark.parametrize("name", spoilers.NON_PRINTS)
+@pytest.mark.parametrize("name", bad_touches.NON_PRINTS)
 def test_what_is_no_finger_never_gets_in(name):
-    assert not any(door_of().matches(spoilers.NON_PRINTS[name](seed)) for seed in range(20))
+    assert not any(door_of().matches(bad_touches.NON_PRINTS[name](seed)) for seed in range(20))

@@ -13,6 +13,7 @@ from host.lab.simulation.fingers import impression
 from host.prints import engine
 from host.prints.decision import default_threshold
 from host.prints.enrolment import enrol
+from tests.support.sensors import bad_touches
 from tests.system.robustness.door import Door, seen
 
 OWNERS, STRANGERS = range(10), range(10, 16)
@@ -53,11 +54,11 @@ def test_off_centre(shift):
 
 
 SPOILERS = {
-    "9 grey levels": lambda image, seed: spoilers.few_greys(image, 9),
-    "9 dark grey levels": lambda image, seed: spoilers.few_greys(image, 9) - 119,
-    "6 grey levels": lambda image, seed: spoilers.few_greys(image, 6),
-    "wet": spoilers.wet,
-    "dry": spoilers.dry,
+    "9 grey levels": lambda image, seed: bad_touches.few_greys(image, 9),
+    "9 dark grey levels": lambda image, seed: bad_touches.few_greys(image, 9) - 119,
+    "6 grey levels": lambda image, seed: bad_touches.few_greys(image, 6),
+    "wet": bad_touches.wet,
+    "dry": bad_touches.dry,
     "band and dirt": lambda image, seed: spoilers.marked(image, 1),
 }
 
@@ -86,9 +87,9 @@ def test_a_sensors_marks_are_not_agreement_between_fingers(sensor):
     assert shared.mean() <= separate.mean() + 1.5  # 3 points would double a stranger's chance
 
 
-@pytest.mark.parametrize("name", spoilers.NON_PRINTS)
+@pytest.mark.parametrize("name", bad_touches.NON_PRINTS)
 def test_what_is_no_finger_matches_nothing_not_even_itself(name):
-    images = [spoilers.NON_PRINTS[name](seed) for seed in range(12)]
+    images = [bad_touches.NON_PRINTS[name](seed) for seed in range(12)]
     assert not any(door_of().matches(image) for image in images)
     prints = [seen(image) for image in images]
     assert max(engine.compare(a, b).score for a, b in itertools.product(prints, prints)) < default_threshold()
@@ -97,23 +98,23 @@ def test_what_is_no_finger_matches_nothing_not_even_itself(name):
             enrol([found] * 3, "abc")
 
 
-@pytest.mark.parametrize("name", spoilers.NON_PRINTS)
+@pytest.mark.parametrize("name", bad_touches.NON_PRINTS)
 def test_a_sensors_marks_do_not_let_in_what_is_no_finger(name):
     mark = SPOILERS["band and dirt"]
-    assert not any(door_of(mark).matches(mark(spoilers.NON_PRINTS[name](seed), seed)) for seed in range(8))
+    assert not any(door_of(mark).matches(mark(bad_touches.NON_PRINTS[name](seed), seed)) for seed in range(8))
 
 
 @pytest.mark.parametrize("name", ["blank", "sun", "noise", "droplets"])
 def test_weather_is_no_touch_at_all_even_on_a_dirty_sensor(name):
-    images = [spoilers.NON_PRINTS[name](seed) for seed in range(12)]
+    images = [bad_touches.NON_PRINTS[name](seed) for seed in range(12)]
     images += [spoilers.marked(image, sensor) for sensor, image in enumerate(images)]
     for extract in (seen, engine.extract):  # from modules of 4 bits and of 8
         assert [extract(image).verdict for image in images] == [BLANK] * len(images)
 
 
 RUINED = {
-    "soaked": lambda finger: spoilers.wet(impression(finger, 3), finger, 1),
-    "parched": lambda finger: spoilers.dry(impression(finger, 3), finger, 1),
+    "soaked": lambda finger: bad_touches.wet(impression(finger, 3), finger, 1),
+    "parched": lambda finger: bad_touches.dry(impression(finger, 3), finger, 1),
     "barely on the glass": lambda finger: impression(finger, 3, shift=(235, 60)),
 }
 

@@ -1,4 +1,4 @@
-"""A simulated board that runs the unmodified firmware in a process of its own."""
+"""A simulated board that runs the unmodified firmware, in its own process or in lockstep with this one."""
 
 from host.lab.simulation.board.process import RUNTIMES, SimulatedBoard
 

@@ -23,7 +23,7 @@ def on_cpython(folder: Path) -> tuple[list[str], Path]:
     return [sys.executable, str(RUNTIME_FOLDER / "boot.py")], flash
 
 
-def on_micropython(folder: Path, heap_bytes: int) -> tuple[list[str], Path]:
+def on_micropython(folder: Path) -> tuple[list[str], Path]:
     files = compiled(THIS_COMPUTER)
     for path in RUNTIME_FOLDER.glob("*.py"):
         text = source.fold(path.read_text(encoding="utf-8"))
@@ -36,4 +36,4 @@ def on_micropython(folder: Path, heap_bytes: int) -> tuple[list[str], Path]:
     flash = folder / "flash.img"
     if not flash.exists():
         flash.write_bytes(b"\xff" * (PICO_W_BLOCKS * BLOCK_BYTES))
-    return [str(interpreter()), "-X", f"heapsize={heap_bytes}", str(folder / "firmware" / "start.py")], flash
+    return [str(interpreter()), "-X", f"heapsize={HEAP_BYTES}", str(folder / "firmware" / "start.py")], flash

@@ -1,4 +1,4 @@
-"""The bench that a simulated board sits on: its power, its watchdog, its pins, ports and clock chip."""
+"""A board in a process of its own, in real time, with its power, its watchdog and its serial ports."""
 
 import json
 import os
@@ -15,9 +15,10 @@ from typing import Any, Self
 
 import serial
 
-from device.formats.settings import DEFAULTS, SETTINGS_FILE
-from host.errors import RidgelatchError
+from device.formats.settings import SETTINGS_FILE
+from host.errors import Unreachable
 from host.lab.simulation.board import launch
+from host.lab.simulation.board.bench import Bench
 from host.lab.simulation.board.runtime import wires
 from host.lab.simulation.clock_chip import SimulatedDs3231
 
@@ -27,8 +28,8 @@ WATCH_INTERVAL_S = 0.1
 POLL_S = 0.02
 
 
-class SimulatedBoard:
-    """A context manager. What is on its flash stays in `folder`, and `port` is its USB serial port."""
+class SimulatedBoard(Bench):
+    """A context manager. What is on its flash stays in `folder`."""
 
     def __init__(
         self,
@@ -36,32 +37,21 @@ class SimulatedBoard:
         settings: dict[str, Any],
         sensor_port: str | None = None,
         runtime: str = "cpython",
-        heap_bytes: int = launch.HEAP_BYTES,
         on_change: Callable[[int, int], None] = lambda pin, level: None,
     ) -> None:
         self.folder = Path(folder).absolute()
-        self.settings: dict[str, Any] = DEFAULTS | {"salt": os.urandom(8).hex()} | settings
-        self.history: list[tuple[int, int]] = []  # every change of an output: its pin and level
-        self.times_us: list[int] = []
+        self.folder.mkdir(parents=True, exist_ok=True)
+        super().__init__(settings, SimulatedDs3231(self.folder / "clock.json"))
         self.boots = 0
         self._sensor_port = sensor_port
         self._on_change = on_change
-        self._levels: dict[int, int] = {}
-        self._driven: dict[int, int] = {}
         self._changed = threading.Condition()
         self._echoes = count(1)
         self._echoed = 0
         self._is_stopping = self._has_stopped = False
-        self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / SETTINGS_FILE).write_text(
-            json.dumps(self.settings, ensure_ascii=False), encoding="utf-8"
-        )
-        self.clock = SimulatedDs3231(self.folder / "clock.json")
-        self._command, self.flash = (
-            launch.on_micropython(self.folder, heap_bytes)
-            if runtime == "micropython"
-            else launch.on_cpython(self.folder)
-        )
+        (self.folder / SETTINGS_FILE).write_bytes(json.dumps(self.settings, ensure_ascii=False).encode())
+        prepare = launch.on_micropython if runtime == "micropython" else launch.on_cpython
+        self._command, self.flash = prepare(self.folder)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -85,27 +75,11 @@ class SimulatedBoard:
         """What the firmware has printed, its crashes included."""
         return (self.folder / "console.txt").read_text(errors="replace")
 
-    @property
-    def unlocked(self) -> bool:
-        return bool(self.level(self.settings["strike_pin"]) == self.settings["strike_active_high"])
-
-    def level(self, pin: int) -> int | None:
-        """None while the board does not drive the pin."""
-        return self._levels.get(pin)
-
     def drive(self, pin: int, level: int) -> None:
         with self._changed:
-            self._driven[pin] = int(level)
+            super().drive(pin, level)
             if self.boots:
                 self._send(wires.LEVEL, pin, int(level))
-
-    def wait_for(self, pin: int, level: int, timeout_s: float) -> bool:
-        """Whether the pin has that level now, or takes it in time, however briefly."""
-        with self._changed:
-            seen = len(self.history)
-            return self._changed.wait_for(
-                lambda: self.level(pin) == level or (pin, level) in self.history[seen:], timeout_s
-            )
 
     def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
         deadline = time.monotonic() + timeout_s
@@ -114,14 +88,12 @@ class SimulatedBoard:
         return bool(condition())
 
     def skip(self, duration_ms: int) -> None:
-        """Move the board's clock on, by less than six days at a time."""
         with self._changed:
             self.clock.skip(duration_ms / 1000)
         self._send(wires.SKIP, 0, duration_ms)
         self.sync()
 
     def sync(self) -> None:
-        """Wait until the firmware is running and has served its pins."""
         deadline = time.monotonic() + START_TIMEOUT_S
         with self._changed:
             for _ in range(2):  # the firmware has had a whole turn between the two
@@ -129,7 +101,7 @@ class SimulatedBoard:
                 while self._echoed < wanted:
                     if self._has_stopped or time.monotonic() > deadline:
                         last_words = self.console.strip().rpartition("\n")[2]
-                        raise RidgelatchError(
+                        raise Unreachable(
                             f"the simulated board is not running ({last_words}): see {self.folder}"
                         )
                     self._send(wires.ECHO, wanted)
@@ -208,37 +180,22 @@ class SimulatedBoard:
             elif kind == wires.BAUD:
                 self._sensor.baudrate = first
                 if self.level(tx := self.settings["sensor_tx_pin"]) == 0:  # the UART takes its pin back
-                    self._record(wires.LEVEL, tx, time.time_ns() // 1000 * 2 + 1)
+                    self._record(tx, 1)
                 self._send(wires.BAUD)
-            elif kind in (wires.I2C_START, wires.I2C_READ, wires.I2C_WRITE):
-                self._send(kind, self._transfer(kind, first, second))
+            elif kind == wires.LEVEL:
+                self._record(first, second)
+            elif kind == wires.ECHO:
+                with self._changed:
+                    self._echoed = first
+                    self._changed.notify_all()
             else:
-                self._record(kind, first, second)
+                with self._changed:
+                    self._send(kind, self._transfer(kind, first, second))
 
-    def _transfer(self, kind: int, first: int, second: int) -> int:
+    def _record(self, pin: int, level: int) -> None:
         with self._changed:
-            if kind == wires.I2C_START:
-                return self.clock.start(first, second)
-            if kind == wires.I2C_READ:
-                return self.clock.read()
-            self.clock.write(first)
-            return True
-
-    def _record(self, kind: int, first: int, second: int) -> None:
-        time_us, level = divmod(second, 2)
-        with self._changed:
-            if kind == wires.ECHO:
-                self._echoed = first
-            else:
-                if first == self.settings["clock_scl_pin"] and not level:
-                    self.clock.pulse_scl()
-                    self.drive(self.settings["clock_sda_pin"], self.clock.sda)
-                self._levels[first] = level
-                self.history.append((first, level))
-                self.times_us.append(time_us)
-            self._changed.notify_all()
-        if kind == wires.LEVEL:
-            self._on_change(first, level)
+            super()._record(pin, level)
+        self._on_change(pin, level)
 
     def _stop(self) -> None:
         with self._changed:

@@ -5,14 +5,14 @@ Ridgelatch's own extractor and matcher stand in for the module's, so this shows 
 
 import random
 import struct
-from array import array
 from collections.abc import Iterable
 
 from device.formats.template import USABLE
-from host.lab.simulation.sensors.platen import Image
+from host.prints import engine
+from host.prints.window import Pixels
+from host.sensors.scan import module_print, new_points
 from sensor_drivers.character_file import LAYOUTS, MINUTIA_BYTES, decode
 from sensor_drivers.errors import SensorError
-from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
 
 MOST_MINUTIAE = 50
 UNDECODED_FILE_BYTES = 768
@@ -39,10 +39,8 @@ def encode(points: Iterable[tuple[int, int, int, int]], layout: bytes) -> bytes:
     return (header.ljust(first, b"\0") + words).ljust(size, b"\0")
 
 
-def extract(image: Image, layout: bytes) -> bytes | None:
+def extract(image: Pixels, layout: bytes) -> bytes | None:
     """The file for an image, or None if it is too poor."""
-    from host.prints import engine
-
     extracted = engine.extract(image)
     if extracted.verdict != USABLE:
         return None
@@ -51,14 +49,9 @@ def extract(image: Image, layout: bytes) -> bytes | None:
 
 
 def score(reference: bytes, probe: bytes) -> int:
-    from host.prints import engine
-    from host.sensors.scan import module_print
-
-    prints = []
-    for file in (reference, probe):
-        points = array("H", bytes(2 * MAX_MINUTIAE * POINT_FIELDS))
-        try:
-            prints.append(module_print(points, decode(file, 2 * len(file), points)))
-        except SensorError:
-            return 0
-    return max(0, round(engine.compare(*prints).score))
+    points = new_points()
+    try:
+        prints = [module_print(points, decode(file, 2 * len(file), points)) for file in (reference, probe)]
+    except SensorError:
+        return 0
+    return max(0, round(engine.explain(*prints).score))

@@ -8,7 +8,8 @@ import numpy as np
 import PIL.Image
 
 from host.lab.simulation.sensors.faults import Fault
-from host.lab.simulation.sensors.platen import Image, Platen, window
+from host.lab.simulation.sensors.platen import Platen, window
+from host.prints.window import Pixels
 
 # Nobody has published measurements. Capture times are the makers' upper limits, and these are guesses.
 REPLY_S = 0.002
@@ -58,7 +59,7 @@ class Module(ABC):
     def restart(self) -> None:
         self.baud = self.stored_baud
         self.received = bytearray()
-        self.image: Image | None = None
+        self.image: Pixels | None = None
         self.light = b""
 
     @abstractmethod

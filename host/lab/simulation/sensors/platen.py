@@ -4,12 +4,10 @@ import random
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from host.lab.simulation import fingers, spoilers
 from host.lab.simulation.sensors.faults import Fault
-
-Image = NDArray[np.uint8]
+from host.prints.window import Pixels, middle_of
 
 LOOKS_BETWEEN_FINGERS = 2
 BURST_S, BURST_PERIOD_S = 18, 20
@@ -25,19 +23,19 @@ class Platen:
     def __init__(self, faults: set[Fault], seed: int) -> None:
         self.faults = faults
         self.seed = seed
-        self.finger: Image | None = None
+        self.finger: Pixels | None = None
         self.captures = 0
-        self._queue: Iterator[Image] | None = None
+        self._queue: Iterator[Pixels] | None = None
         self._looks_to_wait = 0
 
-    def press(self, image: Image) -> None:
+    def press(self, image: Pixels) -> None:
         """Lay a finger on the glass until `lift`."""
         self.finger, self._queue = image, None
 
     def lift(self) -> None:
         self.finger = self._queue = None
 
-    def queue(self, images: Iterable[Image]) -> None:
+    def queue(self, images: Iterable[Pixels]) -> None:
         """Offer fingers in turn. Each lifts once captured, and the next comes when that has been seen."""
         self._queue = iter(images)
         self.finger = next(self._queue, None)
@@ -58,7 +56,7 @@ class Platen:
         has_phantoms = bool(self.faults & {Fault.RAIN, Fault.PHANTOM_TOUCHES})
         return self.finger is not None or has_phantoms and self._is_pulsing(now)
 
-    def capture(self, now: float, width: int, height: int) -> Image | None:
+    def capture(self, now: float, width: int, height: int) -> Pixels | None:
         if not self.is_covered(now):
             return None
         self.captures += 1
@@ -86,11 +84,8 @@ class Platen:
         return random.Random(self.seed + int(now / PULSE_S)).random() < PULSE_CHANCE
 
 
-def window(image: Image, width: int, height: int) -> Image:
+def window(image: Pixels, width: int, height: int) -> Pixels:
     """The middle of an image, on white where it is too small."""
-    rows, columns = min(height, image.shape[0]), min(width, image.shape[1])
-    top, left = (image.shape[0] - rows) // 2, (image.shape[1] - columns) // 2
-    seen = np.full((height, width), 255, np.uint8)
-    y, x = (height - rows) // 2, (width - columns) // 2
-    seen[y : y + rows, x : x + columns] = image[top : top + rows, left : left + columns]
-    return seen
+    seen = middle_of(image, width, height)
+    spare = height - seen.shape[0], width - seen.shape[1]
+    return np.pad(seen, [(each // 2, each - each // 2) for each in spare], constant_values=255)

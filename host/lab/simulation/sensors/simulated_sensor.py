@@ -13,7 +13,8 @@ from host.lab.simulation.sensors.ef01_module import Ef01
 from host.lab.simulation.sensors.faults import Fault
 from host.lab.simulation.sensors.models import MODELS
 from host.lab.simulation.sensors.module import Model, Reply
-from host.lab.simulation.sensors.platen import Image, Platen
+from host.lab.simulation.sensors.platen import Platen
+from host.prints.window import Pixels
 
 BITS_PER_BYTE = 10
 BAUD_TOLERANCE = 0.03
@@ -57,7 +58,7 @@ class SimulatedSensor:
         self._random = random.Random(seed)
         self._lock = threading.RLock()
 
-    def press(self, image: Image) -> None:
+    def press(self, image: Pixels) -> None:
         with self._lock:
             self.platen.press(image)
 
@@ -65,7 +66,7 @@ class SimulatedSensor:
         with self._lock:
             self.platen.lift()
 
-    def queue(self, images: Iterable[Image]) -> None:
+    def queue(self, images: Iterable[Pixels]) -> None:
         with self._lock:
             self.platen.queue(images)
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from unittest import mock
 
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
+from host.sensors.port import BufferedPort
 from sensor_drivers import ticks
+
+WHOLE_IMAGE_BYTES = 1 << 17  # room for the upload of a sensor that takes no time
 
 
 class VirtualClock:
@@ -29,16 +33,15 @@ def virtual_time(start: float = 0.0) -> Iterator[VirtualClock]:
         yield clock
 
 
-class VirtualPort:
-    """Behaves as `machine.UART` does, and so loses what does not fit in its buffer."""
+class VirtualPort(BufferedPort):
+    """Behaves as `machine.UART` does, and so loses what does not fit in its buffer. `clock` may be `time`."""
 
-    def __init__(self, sensor: SimulatedSensor, clock: VirtualClock, room: int = 4096) -> None:
+    def __init__(self, sensor: SimulatedSensor, clock: VirtualClock | ModuleType, room: int = 4096) -> None:
+        super().__init__()
         self.sensor = sensor
         self.clock = clock
         self.baud = 115200
         self.room = room
-        self.received = bytearray()
-        self.lost_bytes = 0
 
     def init(self, *, baudrate: int) -> None:
         self.any()
@@ -46,18 +49,11 @@ class VirtualPort:
         self.sensor.is_line_low = False  # the UART takes its pins
 
     def any(self) -> int:
-        self.received += self.sensor.read(self.baud, self.clock.now)
-        self.lost_bytes += max(0, len(self.received) - self.room)
+        self.received += self.sensor.read(self.baud, self.clock.monotonic())
         del self.received[self.room :]
         return len(self.received)
 
-    def readinto(self, buffer: bytearray, count: int, /) -> int:
-        count = min(count, len(buffer), self.any())
-        buffer[:count] = self.received[:count]
-        del self.received[:count]
-        return count
-
     def write(self, data: bytes, /) -> int:
         self.any()
-        self.sensor.write(bytes(data), self.baud, self.clock.now)
+        self.sensor.write(bytes(data), self.baud, self.clock.monotonic())
         return len(data)

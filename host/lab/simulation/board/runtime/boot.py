@@ -4,13 +4,12 @@ import builtins
 import os
 import sys
 
-import machine
-from wires import PICO_W_BLOCKS
+import leads
+from wires import EMPTY_PICO_W
 
 from sensor_drivers import ticks
 
 MOUNT = "/flash"
-BLOCK_BYTES = 4096
 
 
 def mount_image(path: str) -> None:
@@ -27,7 +26,7 @@ def mount_folder(path: str) -> None:
     from host.link import cipher
 
     os.chdir(path)
-    os.statvfs = lambda _: (BLOCK_BYTES, BLOCK_BYTES, PICO_W_BLOCKS, PICO_W_BLOCKS)  # type: ignore
+    os.statvfs = lambda _: EMPTY_PICO_W  # type: ignore
     sys.modules["cryptolib"] = cipher
     sys.stdin = SimpleNamespace(buffer=open(0, "rb", 0))
     sys.stdout = SimpleNamespace(buffer=open(1, "wb", 0), flush=int)
@@ -36,10 +35,10 @@ def mount_folder(path: str) -> None:
 def boot() -> None:
     settings_folder, flash = sys.argv[4:]
     (mount_image if sys.implementation.name == "micropython" else mount_folder)(flash)
-    ticks.ticks_ms = machine.ticks_ms
+    ticks.ticks_ms = leads.ticks_ms
     # What a board prints goes to the console file, where it outlasts a restart.
     builtins.print = lambda *parts: sys.stderr.write(" ".join(map(str, parts)) + "\n")  # type: ignore
-    machine.listen()
+    leads.listen()
     from device.main import main
 
     main(settings_folder)

@@ -1,79 +1,15 @@
 """MicroPython's `machine` module for a simulated board. Runs on CPython and on the unix port."""
 
-import select
-import struct
 import sys
-import time
 
-from wires import (
-    BAUD,
-    CRASH,
-    ECHO,
-    FEED,
-    HANG,
-    I2C_READ,
-    I2C_START,
-    I2C_WRITE,
-    LEVEL,
-    MESSAGE,
-    MESSAGE_BYTES,
-    RESET_STATUS,
-    SKIP,
-)
+import leads
+from wires import BAUD, FEED, I2C_READ, I2C_START, I2C_WRITE, LEVEL, RESET_STATUS
 
 from sensor_drivers import ticks
 
 FEED_REPORT_MS = 200
 UART_READ_BYTES = 1024
 EIO = 5
-
-_from_bench = open(int(sys.argv[1]), "rb", 0)
-_to_bench = open(int(sys.argv[2]), "wb", 0)
-_waiting = select.poll()
-_waiting.register(_from_bench, select.POLLIN)
-_driven: dict[int, int] = {}
-_skipped_ms = 0
-_real_ticks_ms = ticks.ticks_ms
-
-
-def ticks_ms() -> int:
-    return ticks.ticks_add(_real_ticks_ms(), _skipped_ms)
-
-
-def listen() -> None:
-    """Act on whatever the bench has sent, up to its next call for an echo."""
-    while _waiting.poll(0) and _receive()[0] != ECHO:
-        pass
-
-
-def _send(kind: int, first: int = 0, second: int = 0) -> None:
-    _to_bench.write(struct.pack(MESSAGE, kind, first, second))
-
-
-def _ask(kind: int, first: int = 0, second: int = 0) -> int:
-    _send(kind, first, second)
-    while (answer := _receive())[0] != kind:
-        pass
-    return answer[1]
-
-
-def _receive() -> tuple[int, int]:
-    global _skipped_ms
-    message = _from_bench.read(MESSAGE_BYTES)
-    if not message:
-        sys.exit()
-    kind, first, second = struct.unpack(MESSAGE, message)
-    if kind == LEVEL:
-        _driven[first] = second
-    elif kind == ECHO:
-        _send(ECHO, first)
-    elif kind == SKIP:
-        _skipped_ms += second
-    elif kind == CRASH:
-        raise RuntimeError("a simulated fault")
-    while kind == HANG and _from_bench.read(MESSAGE_BYTES):
-        pass
-    return kind, first
 
 
 def reset() -> None:
@@ -92,10 +28,10 @@ class Pin:
 
     def value(self, level: int | None = None) -> int:
         if level is None:
-            return _driven.get(self.number, self.pull)
+            return int(leads.driven(self.number, self.pull))
         if int(level) != self.level:
             self.level = int(level)
-            _send(LEVEL, self.number, time.time_ns() // 1000 * 2 + self.level)
+            leads.send(LEVEL, self.number, self.level)
         return self.level
 
 
@@ -107,7 +43,7 @@ class UART:
         self.received = b""
 
     def init(self, baudrate: int) -> None:
-        _ask(BAUD, baudrate)
+        leads.ask(BAUD, baudrate)
 
     def any(self) -> int:
         if len(self.received) < UART_READ_BYTES:
@@ -132,14 +68,14 @@ class WDT:
 
     def __init__(self, timeout: int) -> None:
         self.timeout_ms = timeout
-        self.reported_at = _real_ticks_ms()
-        _send(FEED, timeout)
+        self.reported_at = leads.real_ticks_ms()
+        leads.send(FEED, timeout)
 
     def feed(self) -> None:
-        listen()
-        if ticks.ticks_diff(_real_ticks_ms(), self.reported_at) >= FEED_REPORT_MS:
-            self.reported_at = _real_ticks_ms()
-            _send(FEED, self.timeout_ms)
+        leads.listen()
+        if ticks.ticks_diff(leads.real_ticks_ms(), self.reported_at) >= FEED_REPORT_MS:
+            self.reported_at = leads.real_ticks_ms()
+            leads.send(FEED, self.timeout_ms)
 
 
 class I2C:
@@ -150,15 +86,15 @@ class I2C:
 
     def readfrom_mem(self, address: int, register: int, count: int) -> bytes:
         self._start(address, register)
-        return bytes(_ask(I2C_READ) for _ in range(count))
+        return bytes(leads.ask(I2C_READ) for _ in range(count))
 
     def writeto_mem(self, address: int, register: int, data: bytes) -> None:
         self._start(address, register)
         for byte in data:
-            _ask(I2C_WRITE, byte)
+            leads.ask(I2C_WRITE, byte)
 
     def _start(self, address: int, register: int) -> None:
-        if not _ask(I2C_START, address, register):
+        if not leads.ask(I2C_START, address, register):
             raise OSError(EIO)
 
 

@@ -1,10 +1,10 @@
 """The messages between a simulated board's process and the bench that it sits on."""
 
-MESSAGE = "<Biq"  # kind and two numbers; short enough that a pipe never splits one
-MESSAGE_BYTES = 13
+MESSAGE = "<Bii"  # kind and two numbers; short enough that a pipe never splits one
+MESSAGE_BYTES = 9
 
-# Both ways. The board sends a pin's number and level with the time, as microseconds * 2 + level.
-LEVEL = 0
+# Both ways.
+LEVEL = 0  # with a pin's number and its level
 ECHO = 1  # the board repeats it, once it has acted on all that came before
 BAUD = 2  # the bench repeats it, once the sensor's port runs at that rate
 # The bench answers each of these in kind, with the clock chip's acknowledgement or its byte.
@@ -22,3 +22,4 @@ CRASH = 6
 
 RESET_STATUS = 70
 PICO_W_BLOCKS = 212
+EMPTY_PICO_W = (4096, 4096, PICO_W_BLOCKS, PICO_W_BLOCKS)  # what `statvfs` says where the flash is a folder

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from host.cli.main import main
-from host.cli.sensor import simulate_sensor
+from host.config.schema import SIGNATURE
 from host.lab.simulation import spoilers
 from host.lab.simulation.sensors import ef01_characters
 from host.lab.simulation.sensors.faults import Fault
@@ -22,11 +22,14 @@ from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.prints.images import read_image
 from host.sensors.desk import Desk
-from host.sensors.fast_path import is_signature
 from host.sensors.port import open_port
+from tests.support.sensors import fixtures
 from tests.support.sensors.rig import USABLE_MODELS, as_sent, finger
 
-RECORDINGS = sorted(Path(__file__).with_name("recordings").glob("*.jsonl"))
+RECORDINGS = sorted(Path(__file__).parents[2].glob("sensor_drivers/recordings/*.jsonl"))
+assert RECORDINGS
+
+clock, quick_extraction, rig_of = fixtures.clock, fixtures.quick_extraction, fixtures.rig_of
 
 
 def run(*arguments):
@@ -45,7 +48,7 @@ def plug(rig_of, monkeypatch):
 
     def plug(model, *faults, fingers=None):
         rig = rig_of(model)
-        for place in ("host.sensors.desk.open_port", "host.sensors.port.open_port"):
+        for place in ("host.sensors.desk.open_port", "host.api.sensors.open_port"):
             monkeypatch.setattr(place, lambda _: nullcontext(rig.port))
         for fault in faults:
             rig.sim.inject(fault)
@@ -70,8 +73,16 @@ def test_capture_from_the_simulate_command_is_pixel_exact(tmp_path):
 
 
 def test_the_help_names_every_simulated_model():
-    option = next(option for option in simulate_sensor.params if option.name == "model")
-    assert [name for name in MODELS if name not in option.help] == []
+    shown = CliRunner().invoke(main, ["simulate", "sensor", "--help"]).stdout
+    assert [name for name in MODELS if name not in shown] == []
+
+
+@pytest.mark.parametrize("command", [["capture", "--force"], ["doctor", "--record"]])
+def test_a_roster_is_never_written_over(plug, tmp_path, command):
+    plug("r307")
+    (roster := tmp_path / "roster.sqlite3").write_text("mine")
+    refusal(run(*command, roster, "--port", "any"))
+    assert roster.read_text() == "mine"
 
 
 @pytest.mark.parametrize("suffix", [".png", ".BMP", ".tif"])
@@ -199,8 +210,8 @@ def touches(seeds=(1, 2, 3)):
 def test_the_fast_path_check_passes_and_names_the_layout(plug, model, layout):
     plug(model, fingers=touches())
     signature = json.loads(run("fast-path", "--port", "p", "--json").stdout)["fast_path"]
-    assert signature.endswith(layout) and is_signature(signature)
-    assert not is_signature(True) and not is_signature("yes")
+    assert signature.endswith(layout) and SIGNATURE.fullmatch(signature)
+    assert not SIGNATURE.fullmatch("yes")
 
 
 @pytest.mark.parametrize(

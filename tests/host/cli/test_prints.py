@@ -96,9 +96,26 @@ def test_an_export_is_private_and_matches_its_finger(tmp_path):
 
 
 def test_an_export_replaces_nothing_unasked_and_refuses_a_poor_print(tmp_path):
-    (tmp_path / "kept").write_text("mine")
+    assert "ISO/IEC 19794-2:2005" in run("export", "stranger.png", "kept").stdout
+    earlier = (tmp_path / "kept").read_bytes()
     assert run("export", "owner.png", "kept").exit_code == 2
     assert run("export", "blank.png", "kept", "--force").exit_code == 2
-    assert (tmp_path / "kept").read_text() == "mine"
+    assert (tmp_path / "kept").read_bytes() == earlier
     assert run("export", "owner.png", "kept", "--force").exit_code == 0
-    assert (tmp_path / "kept").read_bytes().startswith(b"FMR")
+    assert read_iso((tmp_path / "kept").read_bytes()) == read_print("owner.png").minutiae
+
+
+@pytest.mark.parametrize("name", ["site/roster.sqlite3", "again.png", "notes"])
+def test_force_replaces_only_an_earlier_record(tmp_path, name):
+    assert run("init", "--site", "site", "--time-zone", "UTC").exit_code == 0
+    (tmp_path / "notes").write_text("mine")
+    before = (tmp_path / name).read_bytes()
+    assert run("export", "owner.png", name, "--force").exit_code == 2
+    assert (tmp_path / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["out.xyt", "out.ANSI", "out.png"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    result = run("export", "owner.png", name)
+    assert result.exit_code == 2 and "End the name with .iso" in result.stderr
+    assert not (tmp_path / name).exists()

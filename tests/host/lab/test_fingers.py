@@ -8,6 +8,7 @@ import pytest
 from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import _skin, impression
 from tests.support.peers import nbis_minutiae
+from tests.support.sensors import bad_touches
 
 FINGERS = range(10)
 
@@ -41,7 +42,7 @@ def test_ridges_are_as_far_apart_as_asked(period):
 
 
 @pytest.mark.parametrize(
-    "make", [*spoilers.NON_PRINTS.values(), lambda seed, *size: impression(seed, 0, *size)]
+    "make", [*bad_touches.NON_PRINTS.values(), lambda seed, *size: impression(seed, 0, *size)]
 )
 def test_images_come_in_any_size(make):
     image = make(1, 192, 160)
@@ -58,4 +59,4 @@ def test_a_sensor_leaves_the_same_marks_on_every_image():
 
 
 def test_few_greys_survive_a_modules_four_bits():
-    assert len(np.unique(spoilers.few_greys(spoilers.noise(1), 9) >> 4)) == 9
+    assert len(np.unique(bad_touches.few_greys(bad_touches.noise(1), 9) >> 4)) == 9

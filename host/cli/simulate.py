@@ -1,31 +1,22 @@
-"""simulate door."""
+"""simulate door and simulate sensor."""
 
-import secrets
 import shlex
 import signal
 import sys
-import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
+from host.api import simulation
+from host.api.site import exists, open_site
 from host.cli.options import runtime_option, site_option
-from host.cli.output import note, say
+from host.cli.output import note, print_table, say
 from host.cli.site import start_site
-from host.config.door_file import example, parse_config, read_config
-from host.database.site import exists, open_site
-from host.errors import RidgelatchError
-from host.lab.simulation.board import SimulatedBoard
-from host.lab.simulation.doorway import SimulatedDoor, simulated_door
-from host.lab.simulation.fingers import impression
-from host.lab.simulation.posix import require_terminals
-from host.lab.simulation.sensors.models import MODELS
-from host.lab.simulation.sensors.platen import Image
-from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
-from host.prints.images import read_image
+from host.errors import BadInput, RidgelatchError
 
-USUAL_NAME = "simulated"
+FAULTS = {fault.label: fault for fault in simulation.Fault}
 PATIENCE_S = 10
 LONGEST_SKIP_S = 86_400
 ACTIONS = """\
@@ -42,7 +33,9 @@ ACTIONS = """\
 @click.command(epilog=f"\b\nThen type, or pipe in:\n{ACTIONS}")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @runtime_option
-@click.option("--sensor", "model", type=click.Choice(list(MODELS)), default="r307", show_default=True)
+@click.option(
+    "--sensor", "model", type=click.Choice(list(simulation.MODELS)), default="r307", show_default=True
+)
 @site_option
 def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> None:
     """Run the real firmware on a simulated board with a simulated sensor, as a door of your site.
@@ -50,21 +43,19 @@ def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> 
     This takes the place of `ridgelatch install FILE`; without a FILE the door is called "simulated".
     While it runs, enroll --door, flash, status and log reach it from another terminal.
     """
-    require_terminals("`simulate door`")
-    config = read_config(file) if file else parse_config(example(USUAL_NAME), Path())
+    simulation.require_terminals("`simulate door`")
+    config = simulation.door_config(file)
     if not exists(folder):
         start_site(folder)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    was_unlocked = False
 
     def on_strike(unlocked: bool) -> None:
-        nonlocal was_unlocked
-        if unlocked != was_unlocked:
-            say("The strike is UNLOCKED." if unlocked else "The strike is locked.")
-        was_unlocked = unlocked
+        say("The strike is UNLOCKED." if unlocked else "The strike is locked.")
 
-    sensor = SimulatedSensor(model, pace=0)
-    with open_site(folder) as site, simulated_door(site, config, runtime, sensor, on_strike) as door:
+    with (
+        open_site(folder) as site,
+        simulation.simulated_door(site, config, runtime, model, on_strike) as door,
+    ):
         say(f"Door {config.name} is on port {door.board.port}")
         note(f"In another terminal, try: ridgelatch enroll Ada --door {shlex.quote(config.name)}")
         click.echo(f"Here, type:\n{ACTIONS}", err=True)
@@ -72,7 +63,7 @@ def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> 
             _obey(door)
 
 
-def _obey(door: SimulatedDoor[SimulatedBoard]) -> None:
+def _obey(door: simulation.SimulatedDoor) -> None:
     for line in sys.stdin:
         action, _, argument = line.strip().partition(" ")
         if action in ("quit", "exit", "q"):
@@ -85,10 +76,10 @@ def _obey(door: SimulatedDoor[SimulatedBoard]) -> None:
         signal.pause()
 
 
-def _act(door: SimulatedDoor[SimulatedBoard], action: str, argument: str) -> None:
+def _act(door: simulation.SimulatedDoor, action: str, argument: str) -> None:
     match action:
         case "touch" if argument:
-            say(f"Touch by {argument}: {door.touch(_finger(argument), PATIENCE_S).value}.")
+            say(f"Touch by {argument}: {door.touch(simulation.touch_of(argument), PATIENCE_S).value}.")
         case "button":
             door.switch("exit", True)
             door.switch("exit", False)
@@ -103,7 +94,7 @@ def _act(door: SimulatedDoor[SimulatedBoard], action: str, argument: str) -> Non
             door.board.skip(int(argument) * 1000)
             say(f"{argument} s have passed at the door.")
         case "skip":
-            raise RidgelatchError(f"Give a whole number of seconds, up to {LONGEST_SKIP_S}.")
+            raise BadInput(f"Give a whole number of seconds, up to {LONGEST_SKIP_S}.")
         case "power":
             door.board.power_cycle()
             say("The door has restarted.")
@@ -111,8 +102,45 @@ def _act(door: SimulatedDoor[SimulatedBoard], action: str, argument: str) -> Non
             click.echo(f"Type one of:\n{ACTIONS}", err=True)
 
 
-def _finger(word: str) -> Image:
-    path = Path(word).expanduser()
-    if path.suffix or len(path.parts) > 1:
-        return read_image(path)
-    return impression(zlib.crc32(word.casefold().encode(errors="replace")), secrets.randbits(32))
+@click.command("sensor")
+@click.argument("images", nargs=-1, type=click.Path(path_type=Path, dir_okay=False))
+@click.option(
+    "--model",
+    type=click.Choice(list(simulation.MODELS), case_sensitive=False),
+    default="r307",
+    show_default=True,
+)
+@click.option(
+    "--finger",
+    "seeds",
+    type=click.IntRange(min=0),
+    multiple=True,
+    metavar="SEED",
+    help="A synthetic finger, in place of IMAGES. May be repeated.  [default: 1]",
+)
+@click.option(
+    "--touches", type=click.IntRange(min=1), default=1, metavar="N", help="Of each synthetic finger in turn."
+)
+@click.option(
+    "--fault",
+    "faults",
+    type=click.Choice(list(FAULTS)),
+    multiple=True,
+    metavar="NAME",
+    help="Misbehave as real modules have. May be repeated.",
+)
+@click.option("--list-faults", is_flag=True, help="Show the faults, and exit.")
+@click.option("--instant", is_flag=True, help="Leave out the time that the module and the wire would take.")
+def simulate_sensor(model: str, faults: tuple[str, ...], list_faults: bool, **options: Any) -> None:
+    """Serve a fingerprint module on a serial port, and print the port's name.
+
+    The IMAGES, or fresh impressions of synthetic fingers, are pressed in turn, round and round. Each lifts
+    once it has been captured. Stop with Ctrl-C.
+    """
+    if list_faults:
+        return print_table(("Fault", "The module"), [(name, fault.effect) for name, fault in FAULTS.items()])
+    serving = simulation.simulated_sensor(model, faults=[FAULTS[name] for name in faults], **options)
+    with serving as path, suppress(KeyboardInterrupt):
+        say(path)
+        note(f"A simulated {model} is on that port. Try `ridgelatch sensor doctor --port {path}`.")
+        signal.pause()

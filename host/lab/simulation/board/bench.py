@@ -1,0 +1,74 @@
+"""What a simulated board is wired to, whichever way its firmware is run."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from device.formats.settings import DEFAULTS
+from host.lab.simulation.board.runtime import wires
+from host.lab.simulation.clock_chip import SimulatedDs3231
+
+
+class Bench(ABC):
+    port: str  # the board's USB serial port
+
+    def __init__(self, settings: dict[str, Any], clock: SimulatedDs3231) -> None:
+        self.settings: dict[str, Any] = DEFAULTS | {"salt": os.urandom(8).hex()} | settings
+        self.clock = clock
+        self.history: list[tuple[int, int]] = []  # every change of an output: its pin and level
+        self._levels: dict[int, int] = {}
+        self._driven: dict[int, int] = {}
+
+    @property
+    def unlocked(self) -> bool:
+        return bool(self.level(self.settings["strike_pin"]) == self.settings["strike_active_high"])
+
+    def level(self, pin: int) -> int | None:
+        """None while the board does not drive the pin."""
+        return self._levels.get(pin)
+
+    def drive(self, pin: int, level: int) -> None:
+        self._driven[pin] = int(level)
+
+    def rest_switches(self) -> None:
+        for part in ("exit", "contact", "tamper"):
+            if (pin := self.settings[f"{part}_pin"]) is not None:
+                self.drive(pin, not self.settings[f"{part}_active_high"])
+
+    def wait_for(self, pin: int, level: int, timeout_s: float) -> bool:
+        """Whether the pin has that level now, or takes it in time, however briefly."""
+        seen = len(self.history)
+        return self.wait_until(
+            lambda: self.level(pin) == level or (pin, level) in self.history[seen:], timeout_s
+        )
+
+    @abstractmethod
+    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool: ...
+
+    @abstractmethod
+    def skip(self, duration_ms: int) -> None:
+        """Move the board's clock on, by less than six days at a time."""
+
+    @abstractmethod
+    def sync(self) -> None:
+        """Wait until the firmware is running and has served its pins."""
+
+    @abstractmethod
+    def power_cycle(self) -> None: ...
+
+    def _record(self, pin: int, level: int) -> None:
+        if pin == self.settings["clock_scl_pin"] and not level:
+            self.clock.pulse_scl()
+            self.drive(self.settings["clock_sda_pin"], self.clock.sda)
+        self._levels[pin] = level
+        self.history.append((pin, level))
+
+    def _transfer(self, kind: int, first: int = 0, second: int = 0) -> int:
+        """The clock chip's answer to one of the I2C messages."""
+        if kind == wires.I2C_START:
+            return self.clock.start(first, second)
+        if kind == wires.I2C_READ:
+            return self.clock.read()
+        self.clock.write(first)
+        return True

@@ -1,0 +1,35 @@
+"""Prints in files, as a script uses them."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from PIL import Image
+
+from host.api import prints
+from host.errors import Unconfirmed
+from host.lab.simulation.fingers import impression
+from host.prints.images import read_image
+
+
+@pytest.fixture
+def scan(tmp_path):
+    Image.fromarray(impression(1, 0)).save(tmp_path / "scan.png")
+    return tmp_path / "scan.png"
+
+
+def test_an_export_names_the_argument_that_would_replace_a_record(scan):
+    record = scan.with_suffix(".iso")
+    count = prints.export(scan, record, pytest.fail)
+    with pytest.raises(Unconfirmed) as refusal:
+        prints.export(scan, record, pytest.fail)
+    assert prints.export(scan, record, pytest.fail, **{refusal.value.argument: True}) == count
+    compared = prints.compare(record, scan, pytest.fail)
+    assert compared.match and compared.minutiae == (count, count)
+
+
+def test_threads_that_read_images_leave_standard_error_as_it_was(scan):
+    before = os.fstat(2)
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(read_image, [scan] * 200))
+    assert os.path.samestat(os.fstat(2), before)

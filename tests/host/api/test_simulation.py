@@ -1,0 +1,47 @@
+"""Simulations, as a script uses them."""
+
+import numpy as np
+import pytest
+import serial
+from PIL import Image
+
+from host.api import sensors, simulation
+from host.api import site as sites
+from host.errors import BadInput, Unconfirmed
+from host.lab.simulation.doorway import Answer
+from host.lab.simulation.fingers import impression
+
+
+def test_a_touch_takes_any_file_that_exists(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(impression(1, 0)).save("thumb", "PNG")
+    assert np.array_equal(simulation.touch_of("thumb"), impression(1, 0))
+    assert simulation.touch_of("x" * 500).shape == impression(1, 0).shape
+    with pytest.raises(BadInput, match=r"missing\.png"):
+        simulation.touch_of("missing.png")
+
+
+def test_a_script_gets_typed_results_and_errors_from_a_module(tmp_path):
+    file, prompts = tmp_path / "scan.png", []
+    with simulation.simulated_sensor("r503", instant=True) as port:
+        assert sensors.capture(port, file, prompts.append) == sensors.SavedScan(
+            "Grow R503 (200 slots)", 192, 192, 508
+        )
+        with pytest.raises(Unconfirmed) as refusal:
+            sensors.capture(port, file, prompts.append)
+    assert refusal.value.argument == "force" and len(prompts) == 1
+
+
+def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
+    sites.create(tmp_path / "site", "UTC")
+    with (
+        sites.open_site(tmp_path / "site") as site,
+        simulation.lockstep_door(site, simulation.door_config(), tmp_path / "flash") as door,
+        simulation.simulated_sensor("r307") as port,
+        serial.Serial(port) as other,
+    ):
+        assert other.name == port
+        door.board.power_cycle()
+        assert door.touch(impression(1, 0)) is Answer.REFUSED
+        door.switch("exit", True)
+        assert door.board.unlocked
