@@ -7,20 +7,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from device.formats.settings import DoorSettings
+from device.link.seal import KEY_BYTES
 from host.database.connection import Database
 from host.errors import Conflict
 from host.link.simulated import discard, running_port
 from host.model.access import unknown_door
 from host.model.names import lookup
 
-KEY_BYTES = 32
 JSON_COLUMNS = {"settings", "people"}
 
 
 class DoorRecord(NamedTuple):
     name: str
     key: bytes
-    settings: dict[str, Any]
+    settings: DoorSettings
     port: str | None
     simulated: bool
     installed: bool
@@ -65,7 +66,7 @@ class Doors:
         return door
 
     def register(
-        self, settings: dict[str, Any], port: str | None, simulated: bool = False, key: bytes | None = None
+        self, settings: DoorSettings, port: str | None, simulated: bool = False, key: bytes | None = None
     ) -> DoorRecord:
         """A new board, with a new key. One that it replaces can no longer be reached."""
         name = settings["name"]
@@ -74,7 +75,7 @@ class Doors:
         return self.get(name)
 
     def installed(
-        self, door: DoorRecord, settings: dict[str, Any], port: str | None, file: str | None = None
+        self, door: DoorRecord, settings: DoorSettings, port: str | None, file: str | None = None
     ) -> None:
         self._update(door, installed=True, settings=settings, port=port, file=file, installed_at=time.time())
 

@@ -6,9 +6,8 @@ Each file costs whole 4 KB blocks of flash, so the firmware's modules travel as 
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from device.formats.settings import SETTINGS_FILE
+from device.formats.settings import SETTINGS_FILE, DoorSettings
 from host.firmware import source
 from host.firmware.compile import compiled
 from host.firmware.launcher import BUNDLE, NUMBER_DIGITS
@@ -17,7 +16,7 @@ LAUNCHER = "main.py"
 FOLDERS = ("app_a", "app_b")
 
 
-def firmware(settings: dict[str, Any], architecture: str) -> bytes:
+def firmware(settings: DoorSettings, architecture: str) -> bytes:
     """Slow the first time, because it compiles."""
     modules = compiled(architecture)
     if not settings.get("network"):

@@ -21,7 +21,7 @@ def write_door_file(door: DoorRecord, folder: Path) -> Path:
         from host.config.schema import text_of  # pydantic is slow to load
 
         text = text_of(DEFAULTS | door.settings)
-    if authority := (door.settings.get("network") or {}).get("authority"):
+    if (network := door.settings.get("network")) and (authority := network["authority"]):
         named = tomllib.loads(text)["network"]["ca_file"]
         name = re.split(r"[/\\]", named)[-1]
         written = _write_beside(folder / name, ssl.DER_cert_to_PEM_cert(b64decode(authority))).name

@@ -11,9 +11,10 @@ from host.link.broker import Broker, Refusal, TopicTaken
 
 def claim(door: DoorRecord) -> str:
     """Gives the door its topic, unless another door is online there. Returns the topic."""
-    if not (topic := _topic(door)):
+    if not (network := door.settings["network"]):
         raise BadInput(f"Door {door.name} has no [network] table, and so no topic.")
-    with Broker(door.settings["network"]) as broker:
+    topic = network["topic"]
+    with Broker(network) as broker:
         if broker.is_anothers(door.key) and broker.heard.get(AVAILABILITY) == ONLINE:
             raise Conflict(
                 f"Another door is online on {topic}. If it is another site's, set topic_prefix in this door's"
@@ -28,16 +29,17 @@ def clear(door: DoorRecord, may_return: bool = False) -> str | None:
 
     A board that `may_return` finds a mark there which keeps it away.
     """
-    if not (topic := _topic(door)):
+    if not (network := door.settings.get("network")):
         return None
+    topic = network["topic"]
     # The claim goes first: the door then leaves without a last will, and publishes no more.
     mark = LOST + mark_of(door.key.hex()) if may_return else b""
     changes = {topic + CLAIM: mark, topic + STATE: b"", topic + AVAILABILITY: b""}
-    if door.settings["network"]["home_assistant"]:
-        changes |= {name: b"" for name, _ in announcements(DEFAULTS | door.settings)}
+    if network["home_assistant"]:
+        changes |= {name: b"" for name, _ in announcements(dict(DEFAULTS | door.settings))}
     problems: list[RidgelatchError] = []
     try:
-        with Broker(door.settings["network"]) as broker:
+        with Broker(network) as broker:
             if broker.is_anothers(door.key):
                 return f"Another door has claimed {topic}, so its topics and entities were left alone."
             for name, payload in changes.items():
@@ -57,23 +59,22 @@ def clear(door: DoorRecord, may_return: bool = False) -> str | None:
 
 def follow_install(before: DoorRecord, after: DoorRecord) -> str | None:
     """Clears a topic that the door has left, or hands it to a new board. Returns what was left undone."""
-    topic, is_new_board = _topic(before), before.key != after.key
-    if topic != _topic(after):
+    old, new, is_new_board = (
+        before.settings.get("network"),
+        after.settings["network"],
+        before.key != after.key,
+    )
+    if not old or not new or old["topic"] != new["topic"]:
         return clear(before, may_return=is_new_board)
-    if topic and is_new_board:
+    if is_new_board:
         try:
-            with Broker(after.settings["network"]) as broker:
+            with Broker(new) as broker:
                 if broker.heard.get(CLAIM) == mark_of(before.key.hex()):
-                    broker.retain(topic + CLAIM, mark_of(after.key.hex()))
+                    broker.retain(broker.topic + CLAIM, mark_of(after.key.hex()))
                 elif broker.is_anothers(after.key):
-                    return f"Note that {TopicTaken(after.name, topic)}."
+                    return f"Note that {TopicTaken(after.name, broker.topic)}."
         except RidgelatchError as error:
             return (
                 f'The new board may lack its topic: {error}. Then run `ridgelatch door claim "{after.name}"`.'
             )
     return None
-
-
-def _topic(door: DoorRecord) -> str | None:
-    network = door.settings.get("network")
-    return str(network["topic"]) if network else None

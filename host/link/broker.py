@@ -14,6 +14,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from device.formats.messages import MAX_MESSAGE_BYTES
+from device.formats.settings import NetworkSettings
 from device.network.claim import LOST, mark_of
 from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, REQUEST
 from host.errors import Conflict, Unreachable
@@ -45,7 +46,7 @@ class TopicTaken(Conflict):
 class Broker:
     """Logs in as the door does, and listens under its topic. It reconnects by itself."""
 
-    def __init__(self, network: dict[str, Any]) -> None:
+    def __init__(self, network: NetworkSettings) -> None:
         self.name = f"the broker at {network['broker']}:{network['port']}"
         self.topic = network["topic"]
         self.heard: dict[str, bytes] = {}  # the latest CLAIM and AVAILABILITY
@@ -164,7 +165,7 @@ class Broker:
 class MqttTransport(Broker):
     """Carries one door's messages. The link's client repeats what was lost."""
 
-    def __init__(self, network: dict[str, Any], door_name: str, key: bytes | None = None) -> None:
+    def __init__(self, network: NetworkSettings, door_name: str, key: bytes | None = None) -> None:
         """With the door's `key`, it sends nothing to another door that has claimed the topic."""
         super().__init__(network)
         self._door_name, self._key = door_name, key
