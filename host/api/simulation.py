@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
 
 from host.config.door_file import DoorConfig, example, parse_config, read_config
 from host.database.site import Site
@@ -118,7 +117,7 @@ def _serve(sensor: SimulatedSensor, what: str) -> AbstractContextManager[str]:
     return serve(sensor)
 
 
-def _enlist(site: Site, config: DoorConfig) -> dict[str, Any]:
+def _enlist(site: Site, config: DoorConfig) -> dict[str, object]:
     """The board's settings."""
     with site.change():
         door = site.doors.configured_as(config.name)
@@ -126,5 +125,5 @@ def _enlist(site: Site, config: DoorConfig) -> dict[str, Any]:
             raise Conflict(f'"{door.name}" is a real door of this site: use another name or another --site.')
         door = door or site.doors.register(config.settings, None, simulated=True)
         site.doors.installed(door, config.settings, None, config.text)
-    lights = {part: pin for part, pin in SPARE_PINS.items() if config.settings[part] is None}
-    return config.settings | lights | {"key": door.key.hex()}
+    lights = {part: pin for part, pin in SPARE_PINS.items() if config.settings.get(part) is None}
+    return {**config.settings, **lights, "key": door.key.hex()}

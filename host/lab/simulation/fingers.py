@@ -77,7 +77,9 @@ def clouds(random: np.random.Generator, shape: tuple[int, ...], grain_px: float)
     """Smooth noise of about unit spread, in patches about `grain_px` wide."""
     down, across = (_blend(length, grain_px) for length in shape)
     knots = random.standard_normal((down.shape[1], across.shape[1]))
-    return down @ knots @ across.T
+    # Not `@`: BLAS would leave a thread spinning, for more processor time than the whole drawing takes.
+    noise: Surface = np.einsum("yk,xk->yx", np.einsum("yj,jk->yk", down, knots), across)
+    return noise
 
 
 def to_image(greys: Surface) -> Pixels:

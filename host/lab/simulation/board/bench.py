@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from device.formats.settings import DEFAULTS
@@ -13,8 +13,8 @@ from host.lab.simulation.clock_chip import SimulatedDs3231
 class Bench(ABC):
     port: str  # the board's USB serial port
 
-    def __init__(self, settings: dict[str, Any], clock: SimulatedDs3231) -> None:
-        self.settings: dict[str, Any] = DEFAULTS | {"salt": os.urandom(8).hex()} | settings
+    def __init__(self, settings: Mapping[str, object], clock: SimulatedDs3231) -> None:
+        self.settings: dict[str, Any] = {**DEFAULTS, "salt": os.urandom(8).hex(), **settings}
         self.clock = clock
         self.history: list[tuple[int, int]] = []  # every change of an output: its pin and level
         self._levels: dict[int, int] = {}

@@ -1,7 +1,7 @@
 """A board inside this process, on virtual time. Its main loop turns only while somebody waits for it."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -28,7 +28,7 @@ class LockstepBoard(Bench):
 
     port = "lockstep"
 
-    def __init__(self, flash: Path, settings: dict[str, Any], sensor: SimulatedSensor) -> None:
+    def __init__(self, flash: Path, settings: Mapping[str, object], sensor: SimulatedSensor) -> None:
         self._time = VirtualClock()
         super().__init__(settings, SimulatedDs3231(now=self._time.monotonic))
         self._flash, self._sensor = flash, sensor

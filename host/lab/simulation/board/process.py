@@ -7,11 +7,11 @@ import struct
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import serial
 
@@ -34,7 +34,7 @@ class SimulatedBoard(Bench):
     def __init__(
         self,
         folder: Path,
-        settings: dict[str, Any],
+        settings: Mapping[str, object],
         sensor_port: str | None = None,
         runtime: str = "cpython",
         on_change: Callable[[int, int], None] = lambda pin, level: None,
