@@ -39,7 +39,7 @@ class Visitor(NamedTuple):
     impressions: Iterator[Pixels]  # none is used twice
 
 
-class Visit(NamedTuple):
+class Attempt(NamedTuple):
     visitor: str
     enrolled: bool
     unlocked: bool
@@ -53,7 +53,7 @@ class Demonstration(NamedTuple):
     runtime: str
     enrolled: list[str]
     threshold: float
-    touches: list[Visit]
+    touches: list[Attempt]
 
 
 def cast_from(folder: Path) -> list[Visitor]:
@@ -144,7 +144,7 @@ class _Witness:
     def __init__(self, door: SimulatedDoor, client: DoorClient, names: dict[int, str]) -> None:
         self.door, self.client, self.names = door, client, names
 
-    def touch(self, visitor: str, image: Pixels) -> Visit:
+    def touch(self, visitor: str, image: Pixels) -> Attempt:
         board, before = self.door.board, self.client.status()
         strike = board.settings["strike_pin"]
         board.skip(BETWEEN_TOUCHES_MS)
@@ -153,13 +153,13 @@ class _Witness:
         unlocked, enrolled = (strike, 1) in board.history[seen:], visitor in self.names.values()
         for event in self.client.events(before.log_id, before.next_event).events:
             if event.score is not None:
-                return Visit(
+                return Attempt(
                     visitor, enrolled, unlocked, event.kind, self.names.get(event.person or 0), event.score
                 )
-        return Visit(visitor, enrolled, unlocked, answer.name.lower(), None, None)
+        return Attempt(visitor, enrolled, unlocked, answer.name.lower(), None, None)
 
 
-def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Visit]:
+def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Attempt]:
     """Members come between strangers, so that no run of failures locks the door out."""
     for member, stranger in zip_longest(members, strangers):
         for visitor, tries in ((member, TRIES), (stranger, STRANGER_TRIES)):
@@ -170,7 +170,7 @@ def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor])
                     break
 
 
-def _in_words(touch: Visit) -> str:
+def _in_words(touch: Attempt) -> str:
     score = "" if touch.score is None else f", score {touch.score:.1f}"
     if touch.unlocked:
         return f"UNLOCKED for {touch.taken_for}{score}"

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from device.formats.template import FROM_MODULE
 from host.errors import BadInput
 from host.lab.evaluation.folders import find_sets
-from host.lab.evaluation.protocol import score_set, started_workers, steps
 from host.lab.evaluation.summary import Evaluation as Evaluation
 from host.lab.evaluation.summary import Rates as Rates
 from host.lab.evaluation.summary import by_protocol, summarise
@@ -18,8 +17,6 @@ from host.prints.decision import CLASSIC_THRESHOLD, default_threshold, require_u
 from host.prints.iso import write_iso
 from host.prints.outputs import check_picture, check_record, save_picture
 from host.prints.reading import read_source
-from host.prints.resolution import MAX_DPI as MAX_DPI
-from host.prints.resolution import MIN_DPI as MIN_DPI
 from host.private import write_private
 
 # Given a label and a number of steps, it yields the function that advances by some of them.
@@ -105,6 +102,8 @@ def evaluate(
     plot: Path | None = None,
 ) -> Evaluation:
     """Whatever is wrong with `scores` or `plot` is said before the long work."""
+    from host.lab.evaluation.protocol import score_set, started_workers, steps  # loads multiprocessing
+
     sets = find_sets(folders)
     for found in sets:
         _note_first([f"{path}: left out, as it is not named like 101_1.png." for path in found.ignored], note)

@@ -15,14 +15,11 @@ from host.sensors.desk import TIMEOUT_S, Desk, open_desk
 from host.sensors.doctor import Checkup, examine
 from host.sensors.port import open_port
 from host.sensors.recording import ReplayPort, record
-from sensor_drivers.discovery import BAUD_STEP, FAMILIES
-from sensor_drivers.sensor import FASTEST_BAUD as FASTEST_BAUD
+from sensor_drivers.sensor import FASTEST_BAUD
 
 if TYPE_CHECKING:
     from sensor_drivers.line import Port
 
-SLOWEST_BAUD = BAUD_STEP
-FAMILY_NAMES = [name for name, *_ in FAMILIES]
 LOSSLESS_SUFFIXES = (".png", ".bmp", ".tif", ".tiff", ".pgm")
 
 

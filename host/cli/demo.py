@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from host.api.demo import run_demo
 from host.cli.options import runtime_option
 from host.cli.output import json_option, print_json, say
 
@@ -25,6 +24,8 @@ def demo(prints: Path | None, runtime: str, as_json: bool) -> None:
     Exits 0 only if every enrolled finger got in within three touches and no stranger did. It uses a
     site of its own, and deletes it afterwards.
     """
+    from host.api.demo import run_demo
+
     result = run_demo((lambda line: None) if as_json else say, prints, runtime)
     if as_json:
         print_json(result._asdict() | {"touches": [touch._asdict() for touch in result.touches]})

@@ -3,16 +3,20 @@
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from host.api import prints
+from host.api import choices
 from host.cli.output import counted, json_option, note, print_json, print_table, progress, say
 from host.errors import BadInput
 
+if TYPE_CHECKING:
+    from host.api.prints import Evaluation, Rates
+
 EXIT_NO_MATCH = 1
 PATH = click.Path(path_type=Path)
-DPI = click.FloatRange(prints.MIN_DPI, prints.MAX_DPI)
+DPI = click.FloatRange(*choices.DPI_RANGE)
 DPI_HELP = "The scans' resolution, if it is not 500 and their tags do not say so."
 
 dpi_option = click.option("--dpi", type=DPI, metavar="DPI", help=DPI_HELP)
@@ -34,6 +38,8 @@ def compare(
 
     Exit status: 0 for a match, 1 for no match, 2 if a print is unreadable or too poor to compare.
     """
+    from host.api import prints
+
     if len(dpi) > 2:
         raise BadInput("Give --dpi once for both prints, or twice for one each.")
     each = (dpi[0], dpi[-1]) if dpi else (None, None)
@@ -68,6 +74,8 @@ def export(source: Path, target: Path, force: bool, dpi: float | None, as_json: 
 
     The record identifies a finger, so only its owner may read the file.
     """
+    from host.api import prints
+
     minutiae = prints.export(source, target, note, dpi=dpi, force=force)
     if as_json:
         print_json({"file": str(target), "minutiae": minutiae})
@@ -107,6 +115,8 @@ def evaluate(
     "pairs" compares every two prints in a folder. "door" enrols each finger from its first three
     impressions, and runs a door's search for each of the others. A print that cannot be used scores 0.
     """
+    from host.api import prints
+
     report = prints.evaluate(
         folders, note, progress, dpi=dpi, crop=crop, classic=classic, scores=scores, plot=plot
     )
@@ -121,13 +131,13 @@ def evaluate(
     print_json({"classic": classic, "sets": sets, "pooled": _columns(report.pooled), "thresholds": points})
 
 
-def _columns(by_protocol: dict[str, prints.Rates]) -> dict[str, dict[str, float]]:
+def _columns(by_protocol: dict[str, "Rates"]) -> dict[str, dict[str, float]]:
     return {
         name: {"genuine": r.genuine, "impostor": r.impostor, **r.percent} for name, r in by_protocol.items()
     }
 
 
-def _show(report: prints.Evaluation) -> None:
+def _show(report: "Evaluation") -> None:
     named = [(name, _columns(each.by_protocol)) for name, each in report.sets.items()]
     named += [("pooled", _columns(report.pooled))] if len(named) > 1 else []
     for protocol, columns in _columns(report.pooled).items():

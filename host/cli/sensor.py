@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from host.api import sensors
+from host.api import choices
 from host.cli.options import Command
 from host.cli.output import json_option, note, print_json, print_table, say
 from host.errors import BadInput
@@ -26,11 +26,11 @@ timeout_option = click.option(
 
 
 def link_options(command: Command) -> Command:
-    family = click.option("--family", type=click.Choice(sensors.FAMILY_NAMES), help="Try no other protocol.")
+    family = click.option("--family", type=click.Choice(choices.FAMILY_NAMES), help="Try no other protocol.")
     max_baud = click.option(
         "--max-baud",
-        type=click.IntRange(min=sensors.SLOWEST_BAUD),
-        default=sensors.FASTEST_BAUD,
+        type=click.IntRange(min=choices.SLOWEST_BAUD),
+        default=choices.USUAL_MAX_BAUD,
         metavar="RATE",
         help="Keep the link at or below this, for long wires or a weak adapter.",
     )
@@ -54,6 +54,8 @@ def sensor() -> None:
 @json_option
 def capture(port: str, file: Path, as_json: bool, **options: Any) -> None:
     """Save one scan, exactly as sent, as PNG, BMP, TIFF or PGM."""
+    from host.api import sensors
+
     scan = sensors.capture(port, file, note, **options)
     if as_json:
         print_json({"file": str(file), **scan._asdict()})
@@ -74,6 +76,8 @@ def doctor(port: str | None, replay: Path | None, as_json: bool, **options: Any)
 
     Exits with 2 if something needs fixing.
     """
+    from host.api import sensors
+
     if bool(port) == bool(replay):
         raise BadInput("Give either --port, for a module, or --replay, for a recording.")
     report = sensors.check_up(replay or str(port), note, **options)
@@ -106,6 +110,8 @@ def fast_path(port: str, family: str | None, max_baud: int, as_json: bool) -> No
     They reach the door in a tenth of a second, where an image takes over three. The check takes four
     touches of each of three fingers, and keeps none of them.
     """
+    from host.api import sensors
+
     signature = sensors.check_fast_path(port, note, family=family, max_baud=max_baud)
     if as_json:
         print_json({"fast_path": signature})

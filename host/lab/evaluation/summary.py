@@ -1,11 +1,13 @@
 """What an evaluation found: error rates by set and pooled, and at the thresholds that doors use."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from host.lab.evaluation.protocol import SetScores
 from host.lab.evaluation.rates import Trials, error_rates, pooled, rates_at
 from host.prints.decision import CLASSIC_THRESHOLD, default_threshold
+
+if TYPE_CHECKING:
+    from host.lab.evaluation.protocol import SetScores
 
 DOOR_SIZES = (1, 10, 200)  # fingers
 
@@ -36,7 +38,7 @@ class Evaluation(NamedTuple):
     thresholds: list[OperatingPoint]
 
 
-def summarise(sets: dict[str, SetScores], kind: str) -> Evaluation:
+def summarise(sets: dict[str, "SetScores"], kind: str) -> Evaluation:
     points = []
     everything = by_protocol(sets.values(), kind)
     for protocol, trials in everything.items():
@@ -51,7 +53,7 @@ def summarise(sets: dict[str, SetScores], kind: str) -> Evaluation:
     return Evaluation(by_set, _rates(everything), points)
 
 
-def by_protocol(sets: Collection[SetScores], kind: str) -> dict[str, Trials]:
+def by_protocol(sets: Collection["SetScores"], kind: str) -> dict[str, Trials]:
     """These sets' trials, pooled."""
     tables = [each.tables[kind] for each in sets]
     protocols = dict.fromkeys(protocol for each in tables for protocol in each)

@@ -2,6 +2,8 @@
 
 import json
 import stat
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from host.cli.main import main
+from host.firmware.source import ROOT
 from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import impression
 from host.prints import engine
@@ -119,3 +122,10 @@ def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
     result = run("export", "owner.png", name)
     assert result.exit_code == 2 and "End the name with .iso" in result.stderr
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("command", ["compare", "sensor", "demo"])
+def test_a_commands_help_loads_no_numpy(command):
+    script = "import sys; sys.modules['numpy'] = None; from host.cli.main import main; main()"
+    shown = subprocess.check_output([sys.executable, "-c", script, command, "--help"], cwd=ROOT)
+    assert b"Usage" in shown
