@@ -1,5 +1,6 @@
 """From touches or files to a finger in the site. Images stay in memory and are never saved."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from host.model.access import Access, amended
 from host.model.people import IMAGE, EnrolledFinger, NewFinger, Person
 from host.prints.engine import BULK_TEMPLATES, Print, accelerate
 from host.prints.enrolment import MAX_IMPRESSIONS, already_enrolled
-from host.prints.reading import read_source
+from host.prints.reading import SUFFIXES, read_source
 from host.prints.touches import Impression, Say, gather, make_templates
 from host.sensors.desk import Desk, open_desk
 from sensor_drivers.sensor import GRANTED, TRY_AGAIN
@@ -27,6 +28,9 @@ class Enrolled(NamedTuple):
 
 def check(site: Site, finger: NewFinger) -> NewFinger:
     """Refuses what can be refused before anyone presses a finger, and ties the rest to its person."""
+    is_file = os.path.isfile(finger.name) and not (finger.new or site.people.find(finger.name))
+    if is_file or finger.name.lower().endswith(SUFFIXES):
+        raise BadInput(f'"{finger.name}" looks like a file: give the person\'s name first, then the files.')
     amended(Access(), finger.access, site.doors.names())
     return settled(site.people, finger)
 
@@ -145,6 +149,6 @@ def _refuse_if_enrolled(site: Site, prints: list[Print], person: Person) -> None
     remedy = (
         f'add --finger "{label}" --replace to enrol it anew'
         if owner.number == person.number
-        else "use another finger"
+        else f'if this is the same person, use the name "{owner.name}"; if not, use another finger'
     )
     raise Conflict(f'That finger is already enrolled, as {owner.name}\'s "{label}": {remedy}.')

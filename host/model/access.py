@@ -74,6 +74,8 @@ def _doors(text: str, known: list[str]) -> tuple[str, ...] | None:
         return None
     if lookup(text) in NO_DOOR:
         return ()
+    if lookup(text) == "n/a":
+        raise BadInput(f'The doors "{text}" could be all or none: write which.')
     by_lookup = {lookup(name): name for name in known}
     chosen = set()
     for name in filter(None, map(str.strip, BETWEEN_DOORS.split(text))):

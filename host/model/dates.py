@@ -52,7 +52,7 @@ def _readings(text: str, order: str | None) -> list[date]:
         orders = ["mdy"]
     elif len(fields[0]) == 4:
         orders = ["ymd"]
-    elif fields[1].isalpha():  # 31-Dec-30 is a spreadsheet's usual form
+    elif fields[1].isalpha() and order:  # spreadsheets write 31-Dec-30 even where months come first
         orders = ["ymd" if order == "ymd" and len(fields[2]) <= 2 else "dmy"]
     else:
         orders = [order] if order else list(ORDERS)

@@ -20,13 +20,13 @@ EXAMPLE = 'write them like "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or "always"'
 Window = tuple[int, int]
 Hours = tuple[Window, ...]
 
-TIME = r"([0-9]{1,2})(?:[:.h]?([0-9]{2}))?(?::00)? ?([ap]m)?"
+TIME = r"([0-9]{1,2}|noon|midnight)(?:[:.h]?([0-9]{2}))?(?::00)? ?([ap]m)?"
 TOKEN = re.compile(rf"(?P<times>{TIME}-{TIME})|(?P<days>[a-z]+(?:-[a-z]+)?)\.?:?|(?P<end>;)|[ ,&+/]")
 
 
 class Time(NamedTuple):
     minute: int  # of the day, taken at its word
-    half: str | None  # "am" or "pm"
+    half: str | None  # "am", "pm" or "midnight"
     on_dial: bool  # 1 to 12 with no leading zero, am or pm: it could be twelve hours later
     in_full: bool  # hh:mm
 
@@ -36,6 +36,8 @@ def parse_hours(text: str) -> Hours | None:
     plain = _plain(text)
     if plain in ALWAYS:
         return None
+    if plain in ("none", "never"):
+        raise BadInput(f'The hours "{text}" could be no limit or no entry: write always, or --doors none.')
     try:
         if len(plain) > MAX_TEXT_LENGTH:
             raise ValueError(f"they are longer than {MAX_TEXT_LENGTH} characters")
@@ -81,7 +83,7 @@ def _clauses(text: str) -> list[tuple[list[int], list[Window]]]:
         position = token.end()
     clauses = [clause for clause in clauses if any(clause)]
     if not clauses or (len(clauses) > 1 and not all(days for days, _ in clauses)):
-        raise ValueError("name the days before their times")
+        raise ValueError("name the days before their times, and put commas between the times of one day")
     timed = [times for _, times in clauses if times]
     for days, times in clauses:
         if timed and not times:
@@ -113,6 +115,11 @@ def _span(token: re.Match[str]) -> Window:
         raise ValueError(f'"{text}" could be morning or evening, {readings}')
     if start.minute in (end.minute, MINUTES_PER_DAY):
         raise ValueError(f'"{text}" could be no time or all day')
+    if 0 < end.minute < start.minute < end.minute + NOON:
+        raise ValueError(
+            f'"{text}" could be a slip or a night of over 12 hours, which takes two spans:'
+            f" {_written((start.minute, 0))}, and {_written((0, end.minute))} on the next day"
+        )
     return start.minute, end.minute + (MINUTES_PER_DAY if end.minute < start.minute else 0)
 
 
@@ -124,10 +131,10 @@ def _other_reading(start: Time, end: Time) -> Window | None:
         # Noon and midnight are often swapped: 9am-12am, 8pm-12pm, 12am-5pm.
         if last % NOON < HOUR and last < first and start.half == end.half:
             return first, later_last
-        return (later_first, last) if first < HOUR and last >= NOON + HOUR else None
+        return (later_first, last) if start.half == "am" and first < HOUR and last >= NOON + HOUR else None
     if start.half or end.half:  # 1-5pm, 9am-5
         return (later_first, last) if start.on_dial else (first, later_last) if end.on_dial else None
-    if last < first:  # 9-5, 09:00-05:00 and 14-6, but not 22-6 or 17:00-08:00
+    if last < first:  # 9-5, 09:00-05:00 and 14-6, but not 22-6 or 20:00-08:00
         same_day = last >= HOUR and first < last + NOON
         return (first, later_last) if same_day and (end.on_dial or first < NOON + HOUR) else None
     # 1-5 and 7-9, but not 10:00-11:00, which is how hours are stored, or a morning that ends at noon.
@@ -136,6 +143,10 @@ def _other_reading(start: Time, end: Time) -> Window | None:
 
 
 def _time(hour_text: str, minute_text: str | None, half: str | None) -> Time:
+    if hour_text.isalpha():
+        if minute_text or half:
+            raise ValueError(f"{hour_text} must stand alone")
+        return Time(NOON, None, False, False) if hour_text == "noon" else Time(0, hour_text, False, False)
     hour, minute = int(hour_text), int(minute_text or 0)
     if minute > 59 or hour * HOUR + minute > MINUTES_PER_DAY or (half and not 1 <= hour <= 12):
         raise ValueError(f"there is no time {hour}:{minute:02}{half or ''}")

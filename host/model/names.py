@@ -3,6 +3,7 @@
 import heapq
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -81,6 +82,53 @@ def nearest(name: str, names: Iterable[str]) -> list[str]:
         return len(ours ^ theirs) / len(ours | theirs), other
 
     return heapq.nsmallest(MOST_SUGGESTIONS, names, distance)
+
+
+class Misspellings:
+    """Finds the names that another nearly equals. Sharing a surname is not enough.
+
+    They are indexed, because a sheet may set thousands of new names against thousands of old ones.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._whole: dict[object, str] = {}
+        self._but_one: dict[object, list[tuple[str, str]]] = defaultdict(list)
+        for name in names:
+            words = plain_words(name)
+            self._whole |= dict.fromkeys([likeness(words), *_garbled(name)], name)
+            for word, rest in _each_word(words):
+                self._but_one[rest].append((word, name))
+
+    def of(self, name: str) -> str | None:
+        """One with a word more, a word less, a slip in one word, or nothing after it but a remark."""
+        words = plain_words(name)
+        starts = [likeness(words[:end]) for end in range(len(words), 0, -1)]
+        shorter = [rest for _, rest in _each_word(words) if rest]
+        found = [self._whole.get(key) for key in (*starts, *_garbled(name), *shorter)]
+        found += [other for _, other in self._but_one.get(likeness(words), ())[:1]]
+        for word, rest in _each_word(words):
+            found += [
+                other
+                for theirs, other in self._but_one.get(rest, ())
+                if _alike(word, theirs) or (rest and (word == theirs[0] or theirs == word[0]))
+            ]
+        return next(filter(None, found), None)
+
+
+def likeness(words: list[str]) -> str:
+    """The same for `plain_words` in any order."""
+    return " ".join(sorted(words))
+
+
+def _each_word(words: list[str]) -> list[tuple[str, str]]:
+    """With the likeness of the others. Numbers tell people apart, and so are never taken for slips."""
+    return [(word, likeness(words[:at] + words[at + 1 :])) for at, word in enumerate(words) if word.isalpha()]
+
+
+def _garbled(name: str) -> list[tuple[str]]:
+    """What is left of it in a wrong encoding, or without its spaces, if that is enough to know it by."""
+    letters = re.sub(r"[^a-z0-9]", "", name.lower())
+    return [(letters,)] if len(letters) > 4 and letters.isalpha() else []
 
 
 def _letter_pairs(name: str) -> set[tuple[str, str]]:

@@ -40,9 +40,14 @@ HINTS = (
 )
 # Under any heading, in any language, cells like these may be limits: a date, times, days or a state.
 DATE = r"\d{1,4}[-/. ]+(\d\d?|[a-z]{3,9})[-/., ]+(20)?\d\d([ t]\d\d?:.*)?|[a-z]{3,9} \d\d?,? 20\d\d"
+TIMES = r"\d\d?(:\d\d| ?[ap]m) ?[-\u2013] ?\d"
+GONE = r"expire[sd]|resigned|deceased|former"
 LIMIT_CELL = re.compile(
-    rf"{DATE}|.{{0,40}}\d(:\d\d| ?[ap]m) ?[-\u2013] ?\d.*|(({DAY})\b[-\u2013,;:/& \d]*)+|{BARRED}|expired"
+    rf"^({DATE}|(({DAY})\b[-\u2013,;:/& \d]*)+|left)$|{TIMES}|\b20\d\d-\d\d-\d\d|\d[/.]\d\d?[/.]20\d\d\b"
+    rf"|\b(until|only|no (access|entry)|{BARRED}|{GONE})\b(?!\S*@)"
 )
+# So may a column with nothing but ticks, or years.
+LIMIT_COLUMN = re.compile(r"yes|no|[ynx0\u2713\u2714]|true|false|20\d\d([-/]\d+)?")
 PERSONAL = re.compile(r"e-?mail|phone|birth|\b(born|dob)\b")
 PAST = re.compile(r"\b(joined|since|created|updated)\b")  # dates that limit nothing
 
@@ -122,8 +127,9 @@ def _doubt(heading: str, cells: set[str], doors: list[str]) -> str | None:
         )
     if not PAST.search(lookup(heading)):
         names = set(map(lookup, doors))
-        for cell in sorted(cells):
-            if cell.casefold() in names or LIMIT_CELL.fullmatch(cell[:100].casefold()):
+        is_uniform = all(LIMIT_COLUMN.fullmatch(cell.casefold()) for cell in cells - {"", "1"})
+        for cell in sorted(cells - {"", "1"}):
+            if is_uniform or cell.casefold() in names or LIMIT_CELL.search(cell[:200].casefold()):
                 return f'holds "{cell[:40]}", which could be a limit or a remark'
     return None
 

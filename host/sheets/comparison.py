@@ -8,16 +8,21 @@ from host.database.people import MAX_PEOPLE
 from host.database.site import Site
 from host.errors import BadInput, Conflict, RidgelatchError
 from host.model.access import BETWEEN_DOORS, FIELDS, Access, AccessWords, amended
-from host.model.names import lookup, plain_words, tidy_name
+from host.model.names import Misspellings, likeness, lookup, plain_words, tidy_name
 from host.model.people import Person
-from host.sheets.columns import (
-    IGNORED,
-    Columns,
-)
+from host.sheets.columns import BARRED, DATE, DAY, GONE, IGNORED, TIMES, Columns
 from host.sheets.spreadsheet import Problem, Sheet
 
 MOST_PROBLEMS_SHOWN = 200
 TOTAL = re.compile(r"((grand |sub-? ?)?totals?|sum|count|\d+ (members|people))(\W|\d|member|people|row|s\b)*")
+# A spreadsheet's error, a number, a date, a footer or a section's heading.
+NO_PERSON = re.compile(
+    rf"^#|^\d[\d .,/:-]*$|:$|\b({DATE}|printed|exported|generated|updated|page \d+|{BARRED}|{GONE}"
+    r"|members|staff|volunteers|employees|guests|visitors)\b"
+)
+# Hours that a comma without quotes has cut in two.
+ONLY_DAYS = re.compile(r"(?!.*(all|always|any))\D+")
+MORE_HOURS = re.compile(rf"({DAY})\b.*\d.*|{TIMES}.*")
 # Endings that more text could only add to, or that no more text can follow.
 WHOLE = {
     "hours": re.compile(r"(\D(\d\d){1,2}|[ap]m|always|time|24/7|all day)$"),
@@ -65,7 +70,12 @@ class SheetComparison:
         self.sheet, self.places, self.date_order = sheet, columns.places, reading.date_order
         self.doors = site.doors.names()
         self.people = {lookup(person.name): person for person in site.people.all()}
-        self.alike = {_likeness(key): person.name for key, person in self.people.items()}
+        self.alike = {likeness(plain_words(key)): person.name for key, person in self.people.items()}
+        listed = {lookup(self._cells(cells)["name"]) for cells in sheet.rows.values()}
+        self.unlisted = Misspellings(person.name for key, person in self.people.items() if key not in listed)
+        self.removed = Misspellings(
+            name for name in site.people.names().values() if lookup(name) not in self.people
+        )
         self.new = set(map(lookup, reading.new))
         self.lines: dict[str, int] = {}
         self.problems = sheet.problems + [Problem(sheet.heading_line, text) for text in columns.problems]
@@ -85,11 +95,15 @@ class SheetComparison:
         self.result.not_in_file = [each.name for key, each in self.people.items() if key not in self.lines]
         return self.result
 
+    def _cells(self, cells: list[str]) -> dict[str, str]:
+        """By meaning, with the first and last names joined as "parts", which stand in for a name."""
+        row = {meaning: cells[place] for meaning, place in self.places.items() if place < len(cells)}
+        return dict.fromkeys(("name", "parts"), f"{row.get('first', '')} {row.get('last', '')}".strip()) | row
+
     def _row(self, line: int, cells: list[str]) -> list[str]:
         """Returns its problems."""
-        row = {meaning: cells[place] for meaning, place in self.places.items() if place < len(cells)}
-        parts = f"{row.get('first', '')} {row.get('last', '')}".strip()
-        name = row.get("name", parts)
+        row = self._cells(cells)
+        name, parts = row["name"], row["parts"]
         key = lookup(name)
         person = self.people.get(key)
         label = name if any(map(str.isalpha, name)) else next(filter(None, cells))
@@ -113,7 +127,7 @@ class SheetComparison:
             except RidgelatchError as error:
                 problems.append(str(error))
         if line == self.sheet.open_line and not (person and access == person.access):
-            problems += self._cut_off(cells, is_new=not person)
+            problems = self._cut_off(cells, is_new=not person) or problems
         self._tally(name, person, access, empty=[column for column in FIELDS if row.get(column) == ""])
         return problems
 
@@ -132,6 +146,14 @@ class SheetComparison:
                 "There are more cells than headings, which could be a column with no heading or a cell"
                 " with a comma: add the heading, or put quotes round the cell."
             )
+        after = self.places.get("hours", last) + 1
+        if after <= min(last, len(cells) - 1) and after not in self.places.values():
+            days, more = cells[after - 1 : after + 1]
+            if ONLY_DAYS.fullmatch(lookup(days)[:100]) and MORE_HOURS.fullmatch(lookup(more)[:100]):
+                return (
+                    f'The hours could be all day on "{days[:40]}", or run on into "{more[:40]}":'
+                    ' put quotes round both, or add "all day".'
+                )
         return None
 
     def _check_identity(self, line: int, name: str, key: str, parts: str) -> None:
@@ -141,11 +163,20 @@ class SheetComparison:
             )
         if (first := self.lines.setdefault(key, line)) != line:
             raise BadInput(f'"{name}" is on line {first} too: keep one, or tell them apart.')
+        if key in self.people or key in self.new:
+            return
+        add_new = f'add --new "{name}".'
         # A second person would take the row, or the finger, that was meant for the first.
-        if key not in self.people and key not in self.new and (other := self.alike.get(_likeness(key))):
+        if other := self.alike.get(likeness(plain_words(key))) or self.unlisted.of(name):
             raise BadInput(
-                f'"{name}" could be "{other}" or a new person: spell it as the roster does,'
-                f' or add --new "{name}".'
+                f'"{name}" could be "{other}" or a new person: spell it as the roster does, or {add_new}'
+            )
+        if other := self.removed.of(name):  # removal erased their limits
+            raise BadInput(f'"{other}" was removed: delete the row, or to let "{name}" in, {add_new}')
+        if NO_PERSON.search(key):
+            raise BadInput(
+                f'"{name}" could be a person, or a heading or a remark: delete the row, with any under it'
+                f" that should not get in, or {add_new}"
             )
 
     def _cut_off(self, cells: list[str], is_new: bool) -> list[str]:
@@ -185,8 +216,3 @@ class SheetComparison:
 
 def _words(key: str) -> set[str]:
     return set(re.findall(r"\w+", key))
-
-
-def _likeness(key: str) -> str:
-    """The same for names that differ only in accents, punctuation or the order of their words."""
-    return " ".join(sorted(plain_words(key)))

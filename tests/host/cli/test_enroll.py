@@ -103,7 +103,9 @@ def test_a_finger_is_enrolled_once_but_can_be_enrolled_anew(owner, scans):
     with open_site(owner.folder) as site:
         (first,) = site.people.templates(IMAGE).values()
     again = scans(1, (3, 4, 5))
-    assert 'Ada\'s "finger 1"' in owner.refused("enroll", "Ben", *again)
+    assert 'Ada\'s "finger 1": if this is the same person, use the name "Ada"' in owner.refused(
+        "enroll", "Ben", *again
+    )
     assert "--replace" in owner.refused("enroll", "Ada", *again)
     assert "--replace" in owner.refused("enroll", "Ada", *scans(2), "--finger", "finger 1")
     owner("enroll", "Ada", *again, "--replace")
@@ -309,3 +311,9 @@ def test_at_a_sensor_one_finger_must_stand_out(owner, order, status):
     with desk(*(impression(int(finger), number) for number, finger in enumerate(order))) as port:
         assert "same finger" in owner("enroll", "Ada", "--port", port, status=status).stderr
     assert owner.names() == ([] if status else ["Ada"])
+
+
+def test_a_file_is_not_taken_for_a_forgotten_name(owner, scans):
+    Path("capture").write_bytes(scans(1)[0].read_bytes())
+    for first in (scans(1)[0], "missing.PNG", "capture"):
+        assert "name first" in owner.refused("enroll", first, *scans(1, (1, 2)))

@@ -79,6 +79,7 @@ def test_an_export_brings_back_limits_and_their_absence(owner):
         ("Ben,,,3.4.2027,\nCy,,,3/31/2027,\n", "2027-03-04 or 2027-04-03"),
         ("Ben,,,n/a,\n", "never or a date that is not known"),
         ("Ben,,,-,\n", "never or a date that is not known"),
+        ("Ben,n/a,,,\n", 'The doors "n/a" could be all or none'),
         ("Ben,\u200b,,,\n", "no door called"),
     ],
 )
@@ -103,7 +104,7 @@ def test_a_doubtful_row_is_named_with_both_readings(owner, rows, complaint):
 def test_a_last_cell_that_may_be_cut_off(owner, heading, whole, cut):
     assert "whole or cut off" in owner.refused("import", sheet(f"name,{heading}\nBen,{cut}"))
     owner("import", sheet(f"name,{heading}\nBen,{whole}"))
-    owner("import", sheet(f"name,{heading}\nBen,{cut}\n"))
+    owner("import", sheet(f"name,{heading}\nBen,{cut}\n"), "--date-order", "dmy")
 
 
 def test_a_card_or_a_name_that_may_be_cut_off(owner):
@@ -142,6 +143,13 @@ def test_half_a_cell_does_not_spill_into_a_column_that_is_not_read(owner):
         ("Wann", "Mo-Fr 08:00-18:00"),
         ("Where", "Front"),
         ("Membership", "lapsed"),
+        *((each, "yes") for each in ("Resigned", "Deceased")),
+        ("Keyholder", "No"),
+        ("Season", "2025"),
+        *(
+            ("Notes", each)
+            for each in ("until 2027-03-31", "weekends only", "suspended until March", "no access")
+        ),
         ("", "x"),
     ],
 )
@@ -237,3 +245,48 @@ def test_a_cell_is_not_taken_for_a_remembered_heading(owner):
     owner("import", sheet("name,Active\nAda,yes\n"), "--ignore", "Active")
     owner("import", sheet("name,Kind,Note\nBen,Member,Active\n"))
     assert owner.names() == ["Ada", "Ben"]
+
+
+CLUB = "name,hours\nMargaret Hale,Mon\nBen Okoro,Mon\nJosé Müller,Mon\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        *((each, "Margaret Hale") for each in ("Margret Hale", "Margaret", "M. Hale", "Margaret J Hale")),
+        *((each, "Ben Okoro") for each in ("Ben Okorro", "Ben Okoro (left in May)", "BenOkoro")),
+        *((each, "José Müller") for each in ("JosÃ© MÃ¼ller", "Jos? M?ller", "Jos? Müller")),
+    ],
+)
+def test_a_mistyped_name_makes_no_second_person(owner, name, meant):
+    owner("import", sheet(CLUB))
+    assert f'could be "{meant}"' in owner.refused("import", sheet(f"name,expires\n{name},2028-01-01\n"))
+    owner("import", "people.csv", "--new", name)
+
+
+def test_a_relative_or_a_name_beside_its_like_is_a_new_person(owner):
+    owner("import", sheet(CLUB + "Member 101,\n"))
+    text = "name\nRichard Hale\nBen Smith\nMember 102\nJosé Müller\nJosie Müller\n"
+    assert len(owner.json("import", sheet(text))["changes"]) == 4
+
+
+@pytest.mark.parametrize("name", ["Ben Okoro", "Okorro Ben"])
+def test_an_old_sheet_does_not_bring_back_someone_removed(owner, name):
+    owner("import", sheet(CLUB))
+    owner("remove", "Ben Okoro")
+    assert '"Ben Okoro" was removed' in owner.refused("import", sheet(f"name\n{name}\n"))
+    owner("import", "people.csv", "--new", name)
+    assert owner.json("import", "people.csv")["unchanged"] == [name]
+
+
+@pytest.mark.parametrize("name", ["#REF!", "120", "Printed 4 Jan 2027", "LAPSED MEMBERS", "Page 1 of 2"])
+def test_a_row_that_may_be_no_person_is_refused(owner, name):
+    assert f'Line 3: "{name}" could be a person' in owner.refused("import", sheet(f"name\nAda\n{name}\nCy\n"))
+    owner("import", "people.csv", "--new", name)
+
+
+@pytest.mark.parametrize("options", [(), ("--ignore", "email")])
+def test_hours_cut_by_a_comma_do_not_give_a_whole_day(owner, options):
+    text = "name,hours,email\nZoe,{},Wed 09:00-17:00\n".format
+    assert "put quotes round both" in owner.refused("import", sheet(text("Mon")), *options)
+    owner("import", sheet(text("Mon all day")), *options)

@@ -19,7 +19,7 @@ COMMAND = [sys.executable, "-c", "from host.cli.main import main; main()", "--si
 def test_an_interrupted_command_leaves_the_old_roster_or_the_new(owner, command, how, status):
     owner.populate(4)
     Path("people.csv").write_text(
-        "name,hours\np0,Mon\nAda,Tue\np3,Wed\n" + "".join(f"{n:060},\n" for n in range(30))
+        "name,hours\np0,Mon\nAda,Tue\np3,Wed\n" + "".join(f"p{n:059},\n" for n in range(30))
     )
     script = Path(__file__).parents[2] / "support" / "interruptions.py"
     done = subprocess.run(

@@ -35,13 +35,14 @@ def test_a_short_year_gives_the_day_meant_or_a_refusal_that_offers_it(day, order
         assert parse_date(text) == day
     except RidgelatchError as error:
         assert str(day) in str(error)
-    assert parse_date(text, order) == day == parse_date(day.strftime("%d-%b-%y"))
+    assert parse_date(text, order) == day == parse_date(day.strftime("%d-%b-%y"), "mdy")
 
 
 @pytest.mark.parametrize(
     ("text", "readings"),
     [
         ("27-03-31", "2027-03-31 or 2031-03-27"),
+        ("27-Mar-31", "2027-03-31 or 2031-03-27"),
         ("3.4.2027", "2027-03-04 or 2027-04-03"),
         ("1/1/70", "1970-01-01 or 2070-01-01"),
         ("31-Dec-99", "1999-12-31 or 2099-12-31"),

@@ -32,7 +32,11 @@ OFFICE = "Mon-Fri 09:00-17:00"
         ("Mon 9:00-12:00 and 13:00-17:00", "Mon 09:00-12:00, 13:00-17:00"),
         ("Mon 9am-17:00", "Mon 09:00-17:00"),
         ("Mon 22-6", "Mon 22:00-24:00; Tue 00:00-06:00"),
-        ("Mon 17:00-08:00", "Mon 17:00-24:00; Tue 00:00-08:00"),
+        ("Mon 20:00-08:00", "Mon 20:00-24:00; Tue 00:00-08:00"),
+        ("Mon 17:00-24:00; Tue 00:00-08:00", "Mon 17:00-24:00; Tue 00:00-08:00"),
+        ("Mon noon-midnight", "Mon 12:00-24:00"),
+        ("Mon 9am to noon", "Mon 09:00-12:00"),
+        ("Mon 9am-midnight; Tue midnight-5pm", "Mon 09:00-24:00; Tue 00:00-17:00"),
         ("Mon 6pm-12am", "Mon 18:00-24:00"),
         ("Mon all day\nWed 9-17", "Mon 00:00-24:00; Wed 09:00-17:00"),
     ],
@@ -54,7 +58,14 @@ def test_sunday_night_runs_into_monday():
         ("Mon 8:00-25:00", "no time 25:00"),
         ("Mon 8:61-9:00", "no time 8:61"),
         ("Mnday 8-12", '"mnday" is not a day'),
-        ("never", "not a day"),
+        ("never", "--doors none"),
+        ("None", "--doors none"),
+        ("Mon-Fri 9pm-5pm", "two spans: 21:00-24:00, and 00:00-17:00 on the next day"),
+        ("Mon-Fri 17:00-09:00", "a slip or a night of over 12 hours"),
+        ("Mon 6-midnight", "06:00-24:00 or 18:00-24:00"),
+        ("Mon noon-5", "morning or evening"),
+        ("Mon noon30-17:00", "must stand alone"),
+        ("Mon 09:00-12:00; 14:00-17:00", "put commas between"),
         ("9-17 Mon-Fri", "days before their times"),
         ("Mon-Fri; 9-17", "days before their times"),
         ("Mon 8:00", "neither a day nor a span"),
@@ -106,7 +117,9 @@ def test_hours_on_a_dial_are_taken_only_as_a_morning_that_ends_at_noon(start, le
 
 
 @given(
-    st.lists(st.sampled_from("mon sun daily - , ; : 0 9 12 24 30 am pm".split() + [" "])).map("".join)
+    st.lists(st.sampled_from("mon sun daily - , ; : 0 9 12 24 30 am pm noon midnight".split() + [" "])).map(
+        "".join
+    )
     | st.text()
 )
 def test_any_text_gives_sound_windows_or_a_refusal(text):
