@@ -66,6 +66,7 @@ def simulated_door(
     runtime: str = "cpython",
     model: str = "r307",
     on_strike: Callable[[bool], None] = lambda unlocked: None,
+    note: Callable[[str], None] = lambda advice: None,
 ) -> Iterator[SimulatedDoor]:
     """Takes the place of `install`: the site gains the door, and other commands reach it while it runs."""
     if config.settings["network"] and runtime != "micropython":
@@ -82,7 +83,13 @@ def simulated_door(
         _serve(sensor, "`simulate door`") as sensor_port,
         simulated.claim(site.folder, config.name) as announce,
     ):
+        before = site.doors.configured_as(config.name)
         settings = _enlist(site, config)
+        if before and before.settings.get("network"):
+            from host.fleet import retained  # loads the MQTT client
+
+            if left_undone := retained.follow_install(before, site.doors.get(config.name)):
+                note(left_undone)
         folder = simulated.board_folder(site.folder, config.name) / runtime
         if not folder.exists():
             simulated.discard(site.folder, config.name)  # no removal would reach the other runtime's flash

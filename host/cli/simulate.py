@@ -54,7 +54,7 @@ def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> 
 
     with (
         open_site(folder) as site,
-        simulation.simulated_door(site, config, runtime, model, on_strike) as door,
+        simulation.simulated_door(site, config, runtime, model, on_strike, note) as door,
     ):
         say(f"Door {config.name} is on port {door.board.port}")
         note(f"In another terminal, try: ridgelatch enroll Ada --door {shlex.quote(config.name)}")

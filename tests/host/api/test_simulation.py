@@ -1,5 +1,7 @@
 """Simulations, as a script uses them."""
 
+import json
+
 import numpy as np
 import pytest
 import serial
@@ -7,9 +9,11 @@ from PIL import Image
 
 from host.api import sensors, simulation
 from host.api import site as sites
+from host.config.door_file import example, parse_config
 from host.errors import BadInput, Unconfirmed
 from host.lab.simulation.doorway import Answer
 from host.lab.simulation.fingers import impression
+from tests.support.network.broker import MOSQUITTO, Broker, wait_until
 
 
 def test_a_touch_takes_any_file_that_exists(tmp_path, monkeypatch):
@@ -45,3 +49,18 @@ def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
         assert door.touch(impression(1, 0)) is Answer.REFUSED
         door.switch("exit", True)
         assert door.board.unlocked
+
+
+@pytest.mark.skipif(not MOSQUITTO, reason="needs the mosquitto broker")
+def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path):
+    def run_under(prefix):
+        keys = (f"{key} = {json.dumps(value)}\n" for key, value in broker.table(topic_prefix=prefix).items())
+        config = parse_config(example("front", "pico_w") + "[network]\n" + "".join(keys), tmp_path)
+        with simulation.simulated_door(site, config, "micropython", note=pytest.fail):
+            wait_until(lambda: f"{prefix}/front/state" in broker.retained(), "the door's state")
+
+    sites.create(tmp_path / "site", "UTC")
+    with sites.open_site(tmp_path / "site") as site, Broker(tmp_path) as broker:
+        run_under("main")
+        run_under("annex")
+        assert [topic for topic in broker.retained() if "main" in topic] == []
