@@ -1,14 +1,16 @@
 """Collect the doors' events, read them, and erase old ones."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from host.database.events import LOST as LOST
+from host.database.events import Erased
 from host.database.events import Excerpt as Excerpt
 from host.database.events import LoggedEvent as LoggedEvent
 from host.database.site import Site
-from host.errors import RidgelatchError
-from host.model.zones import start_of
+from host.errors import BadInput, RidgelatchError
+from host.model.names import lookup
+from host.model.zones import start_of, today
 
 
 def collect(
@@ -17,7 +19,8 @@ def collect(
     """Asks these doors, or else all. Gives the number of new events by door, or why there are none."""
     from host.fleet.reach import chosen_doors, collect_logs
 
-    return collect_logs(site, chosen_doors(site, doors, port), port)
+    in_service = [name for door in doors for name in _spellings(site, door) if site.doors.find(name)]
+    return collect_logs(site, chosen_doors(site, in_service, port), port) if in_service or not doors else {}
 
 
 def events(
@@ -31,7 +34,7 @@ def events(
     """Those collected so far. With `unread_too`, unread alarms from before the `last` come as well."""
     with site.snapshot():
         return site.events.select(
-            [site.doors.get(name).name for name in doors] or None,
+            [name for door in doors for name in _spellings(site, door)] or None,
             site.people.numbers(person) or [site.people.get(person).number] if person else None,
             start_of(since, site.settings.zone) if since else 0,
             last,
@@ -45,7 +48,16 @@ def mark_read(site: Site, shown: Excerpt) -> None:
             site.events.mark_read(shown)
 
 
-def erase_before(site: Site, day: date) -> int:
-    """Returns how many events were erased."""
+def erase_before(site: Site, day: date) -> Erased:
+    if day > today(site.settings.zone) + timedelta(days=1):
+        raise BadInput(
+            f"{day} is in the future: check the year, or give tomorrow's date to erase every event."
+        )
     with site.change(erasing=True):
         return site.events.erase_before(start_of(day, site.settings.zone))
+
+
+def _spellings(site: Site, door: str) -> list[str]:
+    """A retired door's events outlive it."""
+    logged = [name for name in site.events.door_names() if lookup(name) == lookup(door)]
+    return logged or [site.doors.get(door).name]

@@ -9,6 +9,7 @@ from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
 from host.errors import Conflict, RidgelatchError, Unavailable, Unconfirmed
 from host.link import simulated
+from host.model.names import lookup
 from host.private import write_private
 
 Passphrase = Callable[[], str]  # asked for only once the files are known to be in order
@@ -25,6 +26,8 @@ class Restored(NamedTuple):
     doors_left: tuple[str, ...] = ()  # of another site
     people_left: tuple[str, ...] = ()  # only in the roster that was replaced
     people_back: tuple[str, ...] = ()  # removed since the backup
+    people_gaining: tuple[str, ...] = ()  # the others who get a door, hours, days, a card or a finger
+    doors_back: tuple[str, ...] = ()  # only in the backup, so perhaps retired since
 
 
 def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
@@ -117,10 +120,19 @@ def _succeed(site: Site, old_contents: bytes) -> Restored:
         if not _is_same_site(site, old):
             return Restored(doors_left=tuple(door.name for door in doors), people_left=left)
         removed = old.people.names().keys() - {person.number for person in people}
+        present = {lookup(person.name): person for person in people}
+        back, gaining = [], []
+        for person in site.people.all():
+            if person.number in removed:
+                back.append(person.name)
+            elif not (before := present.get(lookup(person.name))) or person.exceeds(before):
+                gaining.append(person.name)
         return Restored(
+            doors_back=tuple(name for name in site.doors.names() if not old.doors.find(name)),
             doors_carried=tuple(door.name for door in doors if site.doors.take_over(door)),
             people_left=left,
-            people_back=tuple(person.name for person in site.people.all() if person.number in removed),
+            people_back=tuple(back),
+            people_gaining=tuple(gaining),
         )
     return Restored()
 

@@ -50,7 +50,10 @@ def log(
     if erase_before:
         if names or person or since or last:
             raise BadInput("--erase-before erases every door's and person's events: give it alone.")
-        say(f"Erased {counted(api.erase_before(site, parse_date(erase_before)), 'event')} from the roster.")
+        erased, kept = api.erase_before(site, parse_date(erase_before))
+        say(f"Erased {counted(erased, 'event')} from the roster.")
+        if kept:
+            note(f"Kept {_new_alarms(kept)}, which nobody has seen: run `ridgelatch log`, then erase again.")
         return
     day = parse_date(since) if since else None
     api.events(site, names, person, last=1)  # refuse a mistyped name before any door is asked
@@ -69,10 +72,13 @@ def log(
     else:
         say("No events.")
     if shown.unread_elsewhere:
-        alarms = counted(shown.unread_elsewhere, "new alarm or gap", "new alarms or gaps")
-        note(f"Not shown here: {alarms}. Run `ridgelatch log`.")
+        note(f"Not shown here: {_new_alarms(shown.unread_elsewhere)}. Run `ridgelatch log`.")
     if not reached_all:
         sys.exit(EXIT_ERROR)
+
+
+def _new_alarms(number: int) -> str:
+    return counted(number, "new alarm or gap", "new alarms or gaps")
 
 
 def _collect(site: Site, names: tuple[str, ...], port: str | None) -> bool:

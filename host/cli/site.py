@@ -93,6 +93,11 @@ def restore(file: Path, force: bool, folder: Path) -> None:
         ("Doors of another site, now only in the kept roster", restored.doors_left),
         ("People who are now only in the kept roster", restored.people_left),
         ("People who had been removed, and are back", restored.people_back),
+        ("People who gain a door, hours, days, a card or a finger", restored.people_gaining),
+        (
+            "Doors that are back (if one was retired, run `ridgelatch door retire NAME --lost`)",
+            restored.doors_back,
+        ),
     ):
         if names:
             say(f"{heading}: {', '.join(names)}.")

@@ -1,6 +1,7 @@
 """The events collected from the doors."""
 
 import json
+import math
 import time
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,11 @@ class Excerpt(NamedTuple):
     unread_elsewhere: int  # how many more of those it leaves out
 
 
+class Erased(NamedTuple):
+    events: int
+    unread_kept: int  # alarms and gaps that are as old, but that nobody has been shown
+
+
 class Events:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -58,8 +64,10 @@ class Events:
             "SELECT sort_time FROM events WHERE door = ? ORDER BY id DESC LIMIT 1", door
         )
         sort_time, now, added = max(latest, default=0), int(time.time()), 0
+        earliest = now
         for event in events:
             sort_time = min(event["time"] or sort_time, now)
+            earliest = min(earliest, event["time"] - (event["uptime_s"] or 0) if event["time"] else now)
             row = event | {"door": door, "log_id": batch.log_id, "sort_time": sort_time}
             row["latest_time"] = sort_time if event["time"] else now
             row["unread"] = bool(event["lost"]) or event["kind"] in ALARM_KINDS
@@ -68,6 +76,7 @@ class Events:
             ).rowcount
             if event["time"] and event["uptime_s"] is not None:
                 self._date_boot(row | {"booted": event["time"] - event["uptime_s"], "now": now})
+        self._keep_in_order(door, earliest)
         return added
 
     def select(
@@ -106,8 +115,24 @@ class Events:
     def mark_read(self, shown: Excerpt) -> None:
         self.database.executemany("UPDATE events SET unread = 0 WHERE id = ?", zip(shown.unread))
 
-    def erase_before(self, moment: int) -> int:
-        return self.database.execute("DELETE FROM events WHERE latest_time < ?", [moment]).rowcount
+    def erase_before(self, moment: int) -> Erased:
+        erased = self.database.execute("DELETE FROM events WHERE latest_time < ? AND NOT unread", [moment])
+        kept = self.database.column("SELECT id FROM events WHERE latest_time < ? AND unread", moment)
+        return Erased(erased.rowcount, len(kept))
+
+    def door_names(self) -> list[str]:
+        """Retired doors included."""
+        return self.database.column("SELECT DISTINCT door FROM events")
+
+    def _keep_in_order(self, door: str, earliest: int) -> None:
+        """No event sorts after its door's next one, as it would once a fast clock was put right."""
+        rows = self.database.execute(
+            "SELECT id, sort_time FROM events WHERE +door = ? AND sort_time >= ?", (door, earliest)
+        )
+        limit = math.inf
+        for event, sort_time in sorted(rows, reverse=True):
+            if sort_time > (limit := min(limit, sort_time)):
+                self.database.execute("UPDATE events SET sort_time = ? WHERE id = ?", (limit, event))
 
     def _fetch(self, ids: Sequence[int]) -> Iterator[LoggedEvent]:
         (zone,) = self.database.column("SELECT zone FROM settings")

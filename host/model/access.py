@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from device.formats.roster import MAX_WINDOWS
+from device.formats.roster import MAX_WINDOWS, MINUTES_PER_WEEK
 from host.errors import BadInput, NotFound
 from host.model.dates import parse_expiry
 from host.model.hours import format_hours, parse_hours
@@ -28,6 +28,19 @@ class Access(NamedTuple):
 
     def has_expired(self, today: date) -> bool:
         return self.expires is not None and self.expires < today
+
+    def exceeds(self, other: "Access") -> bool:
+        """Whether it allows any door, minute, day or card that `other` does not."""
+        week = ((0, MINUTES_PER_WEEK),)
+        return (
+            (other.doors is not None if self.doors is None else not all(map(other.opens, self.doors)))
+            or not all(
+                any(first <= start and end <= last for first, last in parse_hours(other.hours) or week)
+                for start, end in parse_hours(self.hours) or week
+            )
+            or (self.expires or date.max) > (other.expires or date.max)
+            or self.card not in (None, other.card)
+        )
 
 
 class AccessWords(NamedTuple):

@@ -29,6 +29,11 @@ class Person(NamedTuple):
     def finger(self, label: str) -> EnrolledFinger | None:
         return next((finger for finger in self.fingers if lookup(finger.label) == lookup(label)), None)
 
+    def exceeds(self, other: "Person") -> bool:
+        """Whether they get in anywhere, at any time or with any finger that `other` does not."""
+        ours, theirs = ({(each.label, each.enrolled_at) for each in one.fingers} for one in (self, other))
+        return bool(ours - theirs) or (self.access != other.access and self.access.exceeds(other.access))
+
     def get_finger(self, label: str) -> EnrolledFinger:
         if finger := self.finger(label):
             return finger

@@ -1,12 +1,15 @@
 """What `log` shows of what doors report."""
 
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 from device.formats.events import DURESS, EXIT, GRANTED
+from host.config.door_file import example, parse_config
 from host.database.site import open_site
+from host.model.zones import today
 from tests.support.rig import Rig
 from tests.support.stand_ins import Ticks
 
@@ -70,3 +73,37 @@ def test_events_dated_2099_do_not_stay_the_latest(owner, rig):
     rig.live(GRANTED)
     rig.collect()
     assert owner.json("log", "--last", 1)[0]["event"] == "granted"
+
+
+def test_events_dated_2099_sort_before_the_next_even_if_collected_much_later(owner, rig):
+    rig.client.set_clock(4_070_908_800)
+    rig.live(EXIT, EXIT)
+    rig.collect()
+    rig.boot()
+    rig.live(EXIT)
+    rig.client.set_clock(int(time.time()) - 3600)
+    rig.live(GRANTED)
+    rig.collect()
+    assert [row["event"] for row in owner.json("log", "--last", 2)] == ["clock_set", "granted"]
+    sequences = [row["sequence"] for row in owner.json("log")]
+    assert sequences == sorted(sequences)
+
+
+def test_erasing_keeps_an_alarm_until_it_is_shown_and_takes_no_future_date(owner, rig):
+    rig.live(DURESS, GRANTED)
+    rig.collect()
+    tomorrow = today("Europe/Berlin") + timedelta(days=1)
+    assert "future" in owner.refused("log", "--erase-before", tomorrow + timedelta(days=2))
+    assert "Kept 1 new alarm" in owner("log", "--erase-before", tomorrow).stderr
+    assert [row["event"] for row in owner.json("log")] == ["duress"]
+    owner("log")
+    assert not owner("log", "--erase-before", tomorrow).stderr and not owner.json("log")
+
+
+def test_a_door_that_is_gone_still_has_its_log(owner, rig):
+    rig.live(GRANTED)
+    rig.collect()
+    with open_site(owner.folder) as site, site.change():
+        site.doors.register(parse_config(example("side"), Path()).settings, "no-such-port")
+    assert "granted" in owner("log", "Front").stdout
+    assert "no door" in owner.refused("log", "back")

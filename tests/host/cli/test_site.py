@@ -277,3 +277,50 @@ main(["restore", "saved", "--force", "--site", "{site}"])
         owner("restore", "saved", env=SECRET)
     owner("remove", "p0")
     assert not holds(owner, records["p0"]) and holds(owner, records["p1"])
+
+
+@pytest.mark.parametrize(
+    ("since", "gains"),
+    [
+        (("access", "p0", "--doors", "none"), True),
+        (("access", "p0", "--hours", "Sat 10:00-12:00"), True),
+        (("access", "p0", "--expires", "2030-01-01"), True),
+        (("access", "p0", "--card", "none"), True),
+        (("remove", "p0", "--finger", "thumb"), True),
+        (("remove", "p0", "--forget"), True),
+        (("access", "p0", "--hours", "always", "--expires", "never"), False),
+    ],
+)
+def test_a_forced_restore_names_whoever_gains_access(owner, since, gains):
+    owner.populate(2)
+    owner("access", "p0", "--hours", "Sat 09:00-17:00", "--expires", "2031-01-01", "--card", 7)
+    owner("backup", "saved", env=SECRET)
+    owner(*since)
+    assert ("a finger: p0." in owner("restore", "saved", "--force", env=SECRET).stdout) == gains
+
+
+def test_a_forced_restore_names_a_retired_door_that_is_back(owner):
+    add_door(owner, "front")
+    add_door(owner, "side")
+    owner("backup", "saved", env=SECRET)
+    owner("door", "retire", "side", "--lost")
+    assert "--lost`): side." in owner("restore", "saved", "--force", env=SECRET).stdout
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_unwinds_a_command_as_ctrl_c_does(owner, name):
+    script = f"""
+import signal
+from host.api import people
+from host.cli.main import main
+def everyone(site):
+    try:
+        signal.raise_signal(signal.{name})
+    finally:
+        print("cleaned up")
+people.everyone = everyone
+signal.signal(signal.{name}, signal.SIG_DFL)
+main(["--site", "site", "list"])
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (2, "cleaned up\n", "Error: Interrupted.\n")
