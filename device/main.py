@@ -43,6 +43,7 @@ def main(folder: str = ".", on_ready: Callable[[], None] | None = None) -> None:
 
         is_on_trial = bool(on_ready)
         turn = assemble(settings, strike, watchdog.feed, recognizer, uart, lambda: is_on_trial)
+        del assemble  # its code takes heap
         if on_ready:
             started = ticks_ms()
             while ticks_diff(ticks_ms(), started) < TRIAL_MS:

@@ -48,7 +48,7 @@ class Seal:
         return b"".join((prefix, iv, body, self._tag(prefix + context, iv, body)))
 
     def open(self, direction: int, context: bytes, message: bytes | memoryview) -> memoryview | None:
-        """The plain text, or None unless the message is whole and was sealed with this key."""
+        """The plain text, or None unless it is whole and sealed with this key. A view is opened in place."""
         prefix = bytes((LINK_VERSION, direction))
         size = len(message) - PREFIX_BYTES - AES_BLOCK_BYTES - TAG_BYTES
         if size <= 0 or size % AES_BLOCK_BYTES or len(message) > MAX_MESSAGE_BYTES:
@@ -60,8 +60,9 @@ class Seal:
         wanted = self.mac(prefix, self._tag(prefix + context, iv, body))
         if self.mac(view[:PREFIX_BYTES], view[-TAG_BYTES:]) != wanted:
             return None
-        padded: bytes = self.aes(self.cipher_key, CBC_MODE, iv).decrypt(body)
-        return memoryview(padded)[: -padded[-1]]
+        padded = body if isinstance(message, memoryview) else memoryview(bytearray(body))
+        self.aes(self.cipher_key, CBC_MODE, iv).decrypt(padded, padded)
+        return padded[: -padded[-1]]
 
     def _tag(self, associated: bytes, iv: bytes, body: bytes | memoryview) -> bytes:
         return self.mac(associated, iv, body, struct.pack(">Q", 8 * len(associated)))

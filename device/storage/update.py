@@ -103,6 +103,7 @@ class Update:
             source = store.root + INDEX_FILE if store.header else None
             self.index = Patcher(source, store.root + NEXT_INDEX_FILE, store.idle)
             self.index.patch(0, self.header)
+            self.header = b""
         return self.index
 
     def _finish_pack(self) -> None:

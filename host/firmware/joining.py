@@ -2,9 +2,11 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 
 from host.firmware.bindings import BuildError, bound_by, used_by
+from host.firmware.source import PACKAGES
 
 # Each root takes in its package's modules that it imports at its top, unless an earlier root has them.
 ROOTS = (
@@ -16,30 +18,64 @@ ROOTS = (
     "device.network.service",
 )
 ALSO = {"sensor_drivers.reader": "sensor_drivers.sensor"}  # whichever driver is loaded needs it
+# Roots that stay in the heap only while they are used. They leave their packages, which would hold them.
+PASSING = {f"device.storage.{name}": name for name in ("update", "erasure", "retirement")}
+# What a board makes or runs once. That lets go of the code that did it, and a second time raises.
+ONCE = {
+    *"Recognizer Extractor Matcher DmaUart Reader Wiegand Panel Clock Door Log Guard Latch Store".split(),
+    *"Upkeep Access Scanner Finger Loan Operations Seal Server Usb Network Bookmark Claim Radio Tls".split(),
+    *"assemble _clock _reader next_identity".split(),
+}
 
 
 def join(modules: dict[str, str]) -> dict[str, str]:
-    """Takes and returns folded source by relative path. A joined module's name still imports its root."""
+    """Takes and returns folded source by relative path. Only what can be imported is left."""
     trees = {path.removesuffix(".py").replace("/", "."): ast.parse(text) for path, text in modules.items()}
     root_of: dict[str, str] = {}
-    for root in ROOTS:
+    joined, taken = {}, set()
+    for root in (*ROOTS, *PASSING):
         parts: list[str] = []
         for name in (root, ALSO.get(root, root)):
-            _gather(name, root, trees, root_of, parts)
-        body = [
-            node
-            for part in parts
-            for node in trees[part].body
-            if not (isinstance(node, ast.ImportFrom) and node.module in parts)
-        ]
+            _gather(name, root, trees, root_of.copy() if root in PASSING else root_of, parts)
         _refuse_clashes(root, {part: trees[part] for part in parts})
-        trees |= {part: ast.parse(f"from {root} import *") for part in parts}
-        trees[root] = ast.Module(body, [])
-    for tree in trees.values():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom) and node.module in root_of:
-                node.module = root_of[node.module]
-    return {name.replace(".", "/") + ".py": ast.unparse(tree) + "\n" for name, tree in trees.items()}
+        body = [
+            node for part in parts for node in trees[part].body if getattr(node, "module", "") not in parts
+        ]
+        joined[PASSING.get(root, root)] = _passing(body) if root in PASSING else _once(body)
+        taken.update(parts)
+    # The index of the modules is read into the heap at each import, and a package needs no file.
+    joined |= {name: _once(tree.body) for name, tree in trees.items() if name not in taken and tree.body[1:]}
+    homes = {name: name for name in joined} | root_of | PASSING
+    for node in (node for body in joined.values() for top in body for node in ast.walk(top)):
+        if isinstance(node, ast.ImportFrom) and node.module in homes:
+            node.module = homes[node.module]
+        elif isinstance(node, ast.Import | ast.ImportFrom) and ast.unparse(node).split()[1].startswith(
+            PACKAGES
+        ):
+            raise BuildError(f"`{ast.unparse(node)}` names a module that may be joined; import from it")
+    return {
+        name.replace(".", "/") + ".py": ast.unparse(ast.Module(body, [])) for name, body in joined.items()
+    }
+
+
+def _once(body: list[ast.stmt]) -> list[ast.stmt]:
+    for node in body:
+        if isinstance(node, ast.FunctionDef) and node.name in ONCE:
+            node.body[:0] = ast.parse(f"global {node.name}; {node.name} = None").body
+        elif isinstance(node, ast.ClassDef) and node.name in ONCE:
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef) and method.name == "__init__":
+                    method.body += ast.parse(f"{node.name}.__init__ = None").body
+    return body
+
+
+def _passing(body: list[ast.stmt]) -> list[ast.stmt]:
+    """With a `u`, a built-in module is not first sought on flash, which would take 2 KB."""
+    text = ast.unparse(ast.Module(body, []))
+    text = re.sub(
+        r"(?m)^from (binascii|hashlib) ", r"from u\1 ", re.sub(r"(?m)^import os$", "import uos as os", text)
+    )
+    return ast.parse(text + "\nimport sys; del sys.modules[__name__]").body
 
 
 def _gather(

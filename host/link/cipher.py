@@ -10,5 +10,5 @@ class aes:
     def encrypt(self, blocks: bytes) -> bytes:
         return self._cipher.encryptor().update(blocks)
 
-    def decrypt(self, blocks: bytes) -> bytes:
-        return self._cipher.decryptor().update(blocks)
+    def decrypt(self, blocks: memoryview, into: memoryview) -> None:
+        into[:] = self._cipher.decryptor().update(blocks)

@@ -159,6 +159,35 @@ found = A().f(1, shadowed=2, named=3)
     assert run(renamed)["found"] == run(text)["found"]
 
 
+def test_numbered_attributes_change_no_object():
+    text = """
+class Base:
+    default = 1
+    def __init__(self): self.secret, self.shown = 2, 3
+class Heir(Base):
+    def read(self):
+        self.other, self.default = 4, self.default + 4
+        return self.secret, self.other, self.default
+found = Heir().read(), Heir().shown
+"""
+    renamed = share_parameter_names({"a.py": text})["a.py"]
+    assert "secret" not in renamed and "other" not in renamed
+    assert run(renamed)["found"] == ((2, 4, 5), 3)
+
+
+def test_a_passing_module_is_forgotten_once_it_is_imported(micropython, tmp_path):
+    for path, text in joining.join(modules()).items():
+        (tmp_path / "joined" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "joined" / path).write_text(text)
+    script = "import sys; sys.path.insert(0, 'joined')\nfrom retirement import forget_network\n"
+    assert micropython(script + "print('retirement' in sys.modules)").strip() == "False"
+
+
+def test_a_module_that_may_be_joined_cannot_be_imported_whole():
+    with pytest.raises(BuildError, match="import from it"):
+        joining.join({"device/main.py": f"from {PACKAGE} import template"})
+
+
 def test_two_kernels_of_one_name_are_refused():
     kernel = "@micropython.viper\ndef grow(): return 0"
     with pytest.raises(BuildError, match="both define grow"):

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from host.firmware.compile import compile_module, compiled
-from host.firmware.source import fold
-from tests.support.pico.pico import Pico, PicoError
+from tests.support.pico.pico import Pico, PicoError, for_board
 
 
 @click.command()
@@ -15,7 +14,7 @@ from tests.support.pico.pico import Pico, PicoError
 def main(script, files):
     """Run SCRIPT, compiled as the firmware is, with FILES beside it on the board's flash."""
     flash = compiled() | {file.name: file.read_bytes() for file in files}
-    flash["script.mpy"] = compile_module(script.name, fold(script.read_text()), "armv6m")
+    flash["script.mpy"] = compile_module(script.name, for_board(script.read_text()), "armv6m")
     with Pico(flash) as pico:
         try:
             click.echo(pico.run("import script", timeout_ms=600_000), nl=False)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import subprocess
 import textwrap
@@ -15,13 +16,26 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from host.firmware import source
-from host.firmware.compile import compiled
+from host.firmware.compile import _shipped, compiled
 from tests.support.pico import filesystem, parts
 
 RUNNER = Path(__file__).with_name("emulator") / "main.cjs"
 PTY_STEP_MS = 5
 GPIO_FUNCTIONS = {2: "uart", 3: "i2c", 5: "sio"}
 BYTE_MS_AT_ONE_BAUD = 10_000
+
+
+def for_board(script):
+    """Folded like the firmware, and importing each thing from the module into which it was joined."""
+
+    def home(found):
+        if found[1].replace(".", "/") + ".py" in _shipped():
+            return found[0]
+        defines = re.compile(rf"^(def|class) {found[2]}\b", re.MULTILINE).search
+        (path,) = (path for path, text in _shipped().items() if defines(text))
+        return f"from {path.removesuffix('.py').replace('/', '.')} import {found[2]}"
+
+    return re.sub(r"from ((?:device|sensor_drivers)\.\S+) import (\w+)", home, source.fold(script))
 
 
 class PicoError(Exception):
@@ -137,7 +151,7 @@ class Pico:
         self.wait_until(lambda: self.usb_output, timeout_ms=300)  # USB takes a moment to connect
         self.write_usb(b"\r\x03\x01")
         self._read_usb_until(b"CTRL-B to exit\r\n>", timeout_ms)
-        self.write_usb(source.fold(textwrap.dedent(script)).encode() + b"\x04")
+        self.write_usb(for_board(textwrap.dedent(script)).encode() + b"\x04")
         self._read_usb_until(b"OK", timeout_ms)
         printed = self._read_usb_until(b"\x04", timeout_ms)
         if error := self._read_usb_until(b"\x04", timeout_ms):
