@@ -8,7 +8,7 @@ from binascii import unhexlify
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from device.access.attempts import Access
+from device.access.admission import Admission
 from device.access.clock import Clock
 from device.access.latch import Latch
 from device.access.lockout import Guard
@@ -97,7 +97,7 @@ class Door:
         self.reader = open_reader(idle)
         self.store = store = Store(root, blocks, idle, recognizer.spare)
         self.upkeep = Upkeep(store, clock, note)
-        self.access = Access(
+        self.access = Admission(
             self.guard, lambda entry: ruling(entry, store.header, clock.now), self.admit, signal, note
         )
         self.finger = Finger(self.reader, recognizer, store, log.has_seen, idle)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from device.formats.capture import CLAIM_LIFE_S, pack_touch, unpack_capture_request
+from device.formats.capture import CLAIM_LIFE_S, TOUCH_LIFE_S, pack_touch, unpack_capture_request
 from device.formats.events import ENROLMENT_SCAN
 from device.formats.messages import PAGE_BYTES
 from device.formats.template import BLANK, USABLE
@@ -68,5 +68,5 @@ class Loan:
         if self.wants_minutiae and scanner.read_minutiae(None) == USABLE:
             captures.append((USABLE, recognizer.export()))
         self.size = pack_touch(recognizer.spare[CAPTURES_AT:], captures, self.claim)
-        self.ends_s = self.clock.uptime_s + CLAIM_LIFE_S
+        self.ends_s = self.clock.uptime_s + TOUCH_LIFE_S
         self.signal(READY if verdict == USABLE else TRY_AGAIN)

@@ -10,6 +10,7 @@ from sensor_drivers.viper import const
 # An enrolment holds the sensor under a random claim.
 CLAIM_BYTES = const(4)
 CLAIM_LIFE_S = const(10)  # from the host's last word
+TOUCH_LIFE_S = const(5)  # if nobody asks for it. The upload may have spoilt a request, which is resent in 4.
 CAPTURE_REQUEST = const("<HB")
 
 CAPTURE = const(f"<B{TEMPLATE_BYTES}s")

@@ -23,8 +23,8 @@ PASSING = {f"device.storage.{name}": name for name in ("update", "erasure", "ret
 # What a board makes or runs once. That lets go of the code that did it, and a second time raises.
 ONCE = {
     *"Recognizer Extractor Matcher DmaUart Reader Wiegand Panel Clock Door Log Guard Latch Store".split(),
-    *"Upkeep Access Scanner Finger Loan Operations Seal Server Usb Network Bookmark Claim Radio Tls".split(),
-    *"assemble _clock _reader next_identity".split(),
+    *"Upkeep Admission Scanner Finger Loan Operations Seal Server Usb Network Bookmark Claim".split(),
+    *"Radio Tls assemble _clock _reader next_identity".split(),
 }
 
 

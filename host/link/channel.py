@@ -30,6 +30,14 @@ class Refused(Unreachable):
         super().__init__(f"door {door} {REFUSALS.get(result, USUAL_REFUSAL)}")
 
 
+class WrongKey(Unreachable):
+    def __init__(self, door: str) -> None:
+        super().__init__(
+            f"door {door} does not accept this site's key, so this may be another door's board: check the"
+            " port. Only if it is the right board, run `ridgelatch install` on it again"
+        )
+
+
 class Link:
     def __init__(self, transport: Transport, key: bytes, name: str, patience_s: float = PATIENCE_S) -> None:
         self.name = name
@@ -75,8 +83,5 @@ class Link:
                 unreadable += 1
                 interval_s = min(interval_s, FIRST_RESEND_S / 2)
         if unreadable:
-            raise Unreachable(
-                f"door {self.name} does not accept this site's key: check that it is the right door, "
-                "or run `ridgelatch install` on it again"
-            )
+            raise WrongKey(self.name)
         raise Unreachable(f"door {self.name} does not answer: check its power, connection and firmware")

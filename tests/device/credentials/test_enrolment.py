@@ -2,7 +2,7 @@
 
 import pytest
 
-from device.formats.capture import CLAIM_LIFE_S
+from device.formats.capture import CLAIM_LIFE_S, TOUCH_LIFE_S
 from device.formats.template import USABLE
 from host.errors import RidgelatchError
 from host.link.client import DoorClient
@@ -66,3 +66,13 @@ def test_the_sensor_is_held_only_while_the_host_keeps_asking(rig, other):
     assert not rig.admits(1)
     rig.wait(CLAIM_LIFE_S * 1000)
     assert rig.admits(1)
+
+
+@pytest.mark.parametrize("is_fetched", [False, True])
+def test_a_touch_that_nobody_fetches_soon_gives_the_sensor_back(rig, other, is_fetched):
+    rig.client.start_capture(False)
+    rig.touch(template(2))
+    if is_fetched:
+        assert rig.client.fetch_captures()
+    rig.wait(TOUCH_LIFE_S * 1000)
+    assert rig.admits(1) != is_fetched

@@ -30,7 +30,10 @@ def start(tmp_path, monkeypatch):
 
         def start(radio):
             monkeypatch.setattr(simulated, "WLAN", radio)
-            return service.Network(rig.settings | {"network": check_network(table, None, "front")}, rig.door)
+            door, settings = rig.door, rig.settings | {"network": check_network(table, None, "front")}
+            return service.Network(
+                settings, door.log, door.clock, str, int, door.link.handle, door.obey, bool
+            )
 
         yield start
 

@@ -6,7 +6,7 @@ import pytest
 
 from host.firmware.source import ROOT
 
-FILES = sorted(ROOT.glob("device/**/*.py"))
+FILES = sorted([*ROOT.glob("device/**/*.py"), *ROOT.glob("sensor_drivers/*.py")])
 MASKS = ast.BitAnd | ast.BitOr | ast.BitXor
 BITWISE = MASKS | ast.LShift | ast.RShift
 

@@ -9,7 +9,7 @@ from sensor_drivers.sensor import DENIED, TRY_AGAIN
 from sensor_drivers.sensor import GRANTED as WELCOME
 
 
-class Access:
+class Admission:
     def __init__(
         self,
         guard: Guard,
