@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 from host.errors import Unavailable
@@ -18,6 +17,8 @@ def clear_drafts(path: Path) -> None:
 
 
 def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
+    import tempfile  # slow to load, and most commands write no file
+
     try:
         clear_drafts(path)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=SCRATCH_PREFIX) as scratch:

@@ -1,16 +1,12 @@
 """The `ridgelatch` command. A subcommand's module is imported only when it runs, so the rest start fast."""
 
-import signal
 import sys
-import threading
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
-from host.cli.output import printable
 from host.errors import RidgelatchError
 
 EXIT_ERROR = 2
@@ -93,7 +89,9 @@ class LazyGroup(click.Group):
             problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         except (KeyboardInterrupt, click.Abort):
             problem = "Interrupted."
-        click.echo(f"Error: {printable(problem)}", err=True)
+        from host.cli.output import note
+
+        note(f"Error: {problem}")
         sys.exit(EXIT_ERROR)
 
 
@@ -107,14 +105,6 @@ def main(site: Path | None) -> None:
 
     Exit status: 0 for success or a match, 1 for no match, 2 for an error.
     """
-    # `kill` or a closed terminal counts as Ctrl-C. `nohup` ignores SIGHUP, and Windows lacks it.
-    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
-        if (
-            signal.getsignal(number) == signal.SIG_DFL
-            and threading.current_thread() is threading.main_thread()
-        ):
-            signal.signal(number, signal.default_int_handler)
-            click.get_current_context().call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
 
 @click.group(cls=LazyGroup, table=SIMULATIONS)

@@ -1,10 +1,12 @@
 """Options that the owner's commands share."""
 
-import functools
 import os
+import signal
 import sys
 from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
 
 import click
@@ -42,12 +44,21 @@ def with_site(command: Command) -> Command:
     """Passes the open site first."""
 
     @site_option
-    @functools.wraps(command)
+    @wraps(command)
     def opened(folder: Path, **arguments: Any) -> Any:
+        _take_signals_as_ctrl_c()
         with open_site(folder) as site:
             return command(site, **arguments)
 
     return opened
+
+
+def _take_signals_as_ctrl_c() -> None:
+    """Or `kill` or a closed terminal would leave a door waiting. `nohup` ignores SIGHUP; Windows lacks it."""
+    for number in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+        if signal.getsignal(number) == signal.SIG_DFL and current_thread() is main_thread():
+            signal.signal(number, signal.default_int_handler)
+            click.get_current_context().call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
 
 def access_options(command: Command) -> Command:

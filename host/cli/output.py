@@ -9,8 +9,6 @@ from contextlib import contextmanager
 
 import click
 
-from host.model.cells import inert
-
 # Controls and line separators, and the marks that reorder text on a screen.
 UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
@@ -61,18 +59,21 @@ def print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]], texts: 
     """UTF-8, with the mark that Excel needs to see it if any of the rows' `texts` is not ASCII."""
     import csv
 
-    encoding = "utf-8" if all(_cell(text).isascii() for text in texts) else "utf-8-sig"
+    from host.model.cells import inert
+
+    encoding = "utf-8" if all(_unmarked(text).isascii() for text in texts) else "utf-8-sig"
     writer = csv.writer(codecs.getwriter(encoding)(sys.stdout.buffer))
     writer.writerow(headings)
-    writer.writerows([_cell(each) if isinstance(each, str) else each for each in row] for row in rows)
+    for row in rows:
+        writer.writerow([inert(_unmarked(cell)) if isinstance(cell, str) else cell for cell in row])
     sys.stdout.flush()
 
 
-def _cell(text: str) -> str:
+def _unmarked(text: str) -> str:
     """A name is the same name without its reordering marks, but not with escapes in their place."""
-    if not text.isprintable():
-        text = printable("".join(each for each in text if unicodedata.bidirectional(each) not in REORDERING))
-    return inert(text)
+    if text.isprintable():
+        return text
+    return printable("".join(each for each in text if unicodedata.bidirectional(each) not in REORDERING))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

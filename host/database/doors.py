@@ -1,14 +1,13 @@
 """Doors, their keys, and what was last known of their rosters and of the time."""
 
 import json
-import secrets
+import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from device.formats.settings import DoorSettings
-from device.link.seal import KEY_BYTES
 from host.database.connection import Database
 from host.errors import Conflict
 from host.link.simulated import discard, running_port
@@ -161,4 +160,6 @@ class Doors:
 
 
 def new_key() -> bytes:
-    return secrets.token_bytes(KEY_BYTES)
+    from device.link.seal import KEY_BYTES  # loads OpenSSL, which `list` has no use for
+
+    return os.urandom(KEY_BYTES)

@@ -1,7 +1,7 @@
 """People, their fingers and their access."""
 
 import json
-import secrets
+import os
 import time
 from datetime import date
 
@@ -55,7 +55,7 @@ class People:
         name = tidy_name(name)
         number = 0
         while not number or self.database.column("SELECT 1 FROM people WHERE number = ?", number):
-            number = 1 + secrets.randbelow(MAX_NUMBER)
+            number = int.from_bytes(os.urandom(4)) & MAX_NUMBER
         self.database.execute(
             "INSERT INTO people (number, name, lookup, hours) VALUES (?, ?, ?, ?)",
             (number, name, lookup(name), Access().hours),

@@ -1,6 +1,6 @@
 """A site: one folder, holding the people, doors and events that one owner looks after."""
 
-import secrets
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -78,7 +78,7 @@ class Site:
             return self.database.connection.serialize()
 
     def mark_backup(self) -> None:
-        self.database.execute("INSERT INTO backups VALUES (?)", [secrets.token_hex(8)])
+        self.database.execute("INSERT INTO backups VALUES (?)", [os.urandom(8).hex()])
 
     def backup_marks(self) -> set[str]:
         """Of the backups that it wrote or came from. The first release made none."""

@@ -14,9 +14,9 @@ FIRST_YEAR, LAST_YEAR = 2000, 2099
 LAST_SHORT_YEAR = 68  # as in POSIX: other programs write 1/1/70 for 1970
 
 # What a spreadsheet appends when it formats a date as a moment.
-MIDNIGHT = re.compile(r"[ t,]{1,2}(0?0:00(:00(\.0+)?)?(z|\+00:?00)?|12:00(:00)? ?am)$")
+MIDNIGHT = r"[ t,]{1,2}(0?0:00(:00(\.0+)?)?(z|\+00:?00)?|12:00(:00)? ?am)$"
 FIELD = r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
-THREE_FIELDS = re.compile("[-/., ]+".join([FIELD] * 3))
+THREE_FIELDS = "[-/., ]+".join([FIELD] * 3)
 
 
 def parse_expiry(text: str, order: str | None = None) -> date | None:
@@ -43,8 +43,8 @@ def parse_date(text: str, order: str | None = None) -> date:
 
 
 def _readings(text: str, order: str | None) -> list[date]:
-    plain = MIDNIGHT.sub("", unicodedata.normalize("NFKC", text).strip().casefold())
-    match = THREE_FIELDS.fullmatch(plain) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", plain)
+    plain = re.sub(MIDNIGHT, "", unicodedata.normalize("NFKC", text).strip().casefold())
+    match = re.fullmatch(THREE_FIELDS, plain) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", plain)
     if not match:
         return []
     fields = match.groups()
