@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from host.database import choices
+from host.database import sheet_columns
 from host.database.site import Site
 from host.model.names import lookup
 from host.sheets.columns import IGNORED, find_columns, given_choices, usual_meaning
@@ -28,17 +28,17 @@ def import_sheet(site: Site, path: Path, reading: Reading | None = None, dry_run
         result = comparison.run()
         if not dry_run:
             for choice in columns.chosen:
-                choices.remember(site.database, choice)
+                sheet_columns.remember(site.database, choice)
             for name, access in (result.added | result.changed).items():
                 site.people.set_access(comparison.people.get(lookup(name)) or site.people.add(name), access)
     return result
 
 
-def remembered_columns(site: Site) -> list[choices.Choice]:
-    return choices.remembered(site.database)
+def remembered_columns(site: Site) -> list[sheet_columns.Choice]:
+    return sheet_columns.remembered(site.database)
 
 
 def forget_columns(site: Site, headings: Iterable[str]) -> None:
     with site.record():
         for heading in headings:
-            choices.forget(site.database, heading)
+            sheet_columns.forget(site.database, heading)

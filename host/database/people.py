@@ -4,6 +4,8 @@ import json
 import os
 import time
 from datetime import date
+from functools import lru_cache
+from typing import Any
 
 from host.database.connection import Database
 from host.errors import NotFound
@@ -115,10 +117,12 @@ class People:
         )
         people: dict[int, Person] = {}
         for number, name, doors, hours, expires, card, finger, label, duress, since, consent, fast in rows:
-            access = Access(
-                doors and tuple(json.loads(doors)), hours, expires and date.fromisoformat(expires), card
-            )
-            person = people.setdefault(number, Person(number, name, access, []))
+            person = people.setdefault(number, Person(number, name, _access(doors, hours, expires, card), []))
             if finger:
                 person.fingers.append(EnrolledFinger(finger, label, bool(duress), since, consent, bool(fast)))
         return list(people.values())
+
+
+@lru_cache  # most people share a few
+def _access(doors: Any, hours: str, expires: Any, card: int | None) -> Access:
+    return Access(doors and tuple(json.loads(doors)), hours, expires and date.fromisoformat(expires), card)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from host.database.choices import Choice
+from host.database.sheet_columns import Choice
 from host.errors import BadInput
 from host.model.access import FIELDS
 from host.model.names import lookup
