@@ -54,7 +54,8 @@ def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
 @pytest.mark.skipif(not MOSQUITTO, reason="needs the mosquitto broker")
 def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path):
     def run_under(prefix):
-        keys = (f"{key} = {json.dumps(value)}\n" for key, value in broker.table(topic_prefix=prefix).items())
+        table = broker.table(topic_prefix=prefix)
+        keys = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
         config = parse_config(example("front", "pico_w") + "[network]\n" + "".join(keys), tmp_path)
         with simulation.simulated_door(site, config, "micropython", note=pytest.fail):
             wait_until(lambda: f"{prefix}/front/state" in broker.retained(), "the door's state")
