@@ -96,20 +96,20 @@ def _perform(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
             (report,) = doors.flash(site, port=door.board.port)
             if not report.status:
                 raise Unreachable(f"The simulated door was not flashed: {report.problem}")
-            threshold = report.status.threshold
-            say(
-                f"Flashed {report.status.fingers} templates to a simulated door whose firmware"
-                f" runs on {runtime}."
-            )
+            fingers, threshold = report.status.fingers, report.status.threshold
+            say(f"Flashed {fingers} templates to a simulated door whose firmware runs on {runtime}.")
             say(
                 f"It opens at a score of {threshold:.1f},"
                 f" to admit a stranger once in {DEFAULT_ONE_IN:,} touches."
             )
             touches = []
             with reach(site.doors.get(report.door), door.board.port) as client:
-                for touch in _visits(_Witness(door, client, site.people.names()), members, strangers):
-                    say(f"  {touch.visitor:<12} {_in_words(touch)}")
-                    touches.append(touch)
+                for visitor, tries in _queue(members, strangers):
+                    for image in islice(visitor.impressions, tries):
+                        touches.append(_attempt(door, client, site.people.names(), visitor.name, image))
+                        say(f"  {visitor.name:<12} {_in_words(touches[-1])}")
+                        if touches[-1].unlocked:
+                            break
     names = [member.name for member in members]
     admitted = {touch.visitor for touch in touches if touch.unlocked}
     passed = admitted == set(names) and all(touch.taken_for in (None, touch.visitor) for touch in touches)
@@ -138,36 +138,25 @@ def _enrol(site: Site, member: Visitor, say: Callable[[str], None]) -> None:
     say(f"  {member.name}: {len(impressions)} touches, with {counts} minutiae")
 
 
-class _Witness:
+def _attempt(
+    door: SimulatedDoor, client: DoorClient, names: dict[int, str], who: str, image: Pixels
+) -> Attempt:
     """Touches the door, watches its strike pin, and reads its log for the reason."""
-
-    def __init__(self, door: SimulatedDoor, client: DoorClient, names: dict[int, str]) -> None:
-        self.door, self.client, self.names = door, client, names
-
-    def touch(self, visitor: str, image: Pixels) -> Attempt:
-        board, before = self.door.board, self.client.status()
-        strike = board.settings["strike_pin"]
-        board.skip(BETWEEN_TOUCHES_MS)
-        seen = len(board.history)
-        answer = self.door.touch(image)
-        unlocked, enrolled = (strike, 1) in board.history[seen:], visitor in self.names.values()
-        for event in self.client.events(before.log_id, before.next_event).events:
-            if event.score is not None:
-                return Attempt(
-                    visitor, enrolled, unlocked, event.kind, self.names.get(event.person or 0), event.score
-                )
-        return Attempt(visitor, enrolled, unlocked, answer.name.lower(), None, None)
+    board, before = door.board, client.status()
+    board.skip(BETWEEN_TOUCHES_MS)
+    seen = len(board.history)
+    answer = door.touch(image)
+    unlocked, enrolled = (board.settings["strike_pin"], 1) in board.history[seen:], who in names.values()
+    for event in client.events(before.log_id, before.next_event).events:
+        if event.score is not None:
+            return Attempt(who, enrolled, unlocked, event.kind, names.get(event.person or 0), event.score)
+    return Attempt(who, enrolled, unlocked, answer.name.lower(), None, None)
 
 
-def _visits(witness: _Witness, members: list[Visitor], strangers: list[Visitor]) -> Iterator[Attempt]:
-    """Members come between strangers, so that no run of failures locks the door out."""
-    for member, stranger in zip_longest(members, strangers):
-        for visitor, tries in ((member, TRIES), (stranger, STRANGER_TRIES)):
-            for image in islice(visitor.impressions, tries) if visitor else ():
-                touch = witness.touch(visitor.name, image)
-                yield touch
-                if touch.unlocked:
-                    break
+def _queue(members: list[Visitor], strangers: list[Visitor]) -> list[tuple[Visitor, int]]:
+    """With their tries. Members come between strangers, so that no run of failures locks the door out."""
+    turns = zip_longest(members, strangers)
+    return [each for pair in turns for each in zip(pair, (TRIES, STRANGER_TRIES), strict=True) if each[0]]
 
 
 def _in_words(touch: Attempt) -> str:

@@ -80,5 +80,5 @@ def check_fast_path(
 ) -> str:
     """Returns the signature that lets a door use this kind of module's own minutiae."""
     with open_desk(port, family, max_baud) as desk:
-        say(fast_path.judge(fast_path.gather(desk, say)))
+        say(fast_path.judge([fast_path.touches_of(desk, n + 1, say) for n in range(fast_path.FINGERS)]))
     return desk.sensor.signature

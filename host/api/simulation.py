@@ -52,7 +52,7 @@ def simulated_sensor(
         sensor.queue(impression(seeds[n // touches % len(seeds)], n) for n in itertools.count())
     for fault in faults:
         sensor.inject(fault)
-    return _serve(sensor, "`simulate sensor`")
+    return _serve(sensor)
 
 
 def door_config(file: Path | None = None) -> DoorConfig:
@@ -69,6 +69,7 @@ def simulated_door(
     note: Callable[[str], None] = lambda advice: None,
 ) -> Iterator[SimulatedDoor]:
     """Takes the place of `install`: the site gains the door, and other commands reach it while it runs."""
+    require_terminals("`simulate door`")
     if config.settings["network"] and runtime != "micropython":
         raise BadInput("A door with [network] is simulated with --runtime micropython: add that.")
     sensor, was_unlocked = SimulatedSensor(model, pace=0), False
@@ -80,7 +81,7 @@ def simulated_door(
             on_strike(was_unlocked)
 
     with (
-        _serve(sensor, "`simulate door`") as sensor_port,
+        _serve(sensor) as sensor_port,
         simulated.claim(site.folder, config.name) as announce,
     ):
         before = site.doors.configured_as(config.name)
@@ -117,8 +118,8 @@ def touch_of(word: str) -> Pixels:
     return impression(zlib.crc32(word.casefold().encode(errors="replace")), secrets.randbits(32))
 
 
-def _serve(sensor: SimulatedSensor, what: str) -> AbstractContextManager[str]:
-    require_terminals(what)
+def _serve(sensor: SimulatedSensor) -> AbstractContextManager[str]:
+    require_terminals("`simulate sensor`")
     from host.lab.simulation.sensors.terminal import serve  # Windows cannot import it
 
     return serve(sensor)

@@ -16,6 +16,7 @@ from host.cli.output import note, print_table, say
 from host.cli.site import start_site
 from host.errors import BadInput, RidgelatchError
 
+MODEL = click.Choice(list(simulation.MODELS), case_sensitive=False)
 FAULTS = {fault.label: fault for fault in simulation.Fault}
 PATIENCE_S = 10
 LONGEST_SKIP_S = 86_400
@@ -33,9 +34,7 @@ ACTIONS = """\
 @click.command(epilog=f"\b\nThen type, or pipe in:\n{ACTIONS}")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @runtime_option
-@click.option(
-    "--sensor", "model", type=click.Choice(list(simulation.MODELS)), default="r307", show_default=True
-)
+@click.option("--sensor", "model", type=MODEL, default="r307", show_default=True)
 @site_option
 def simulate_door(file: Path | None, runtime: str, model: str, folder: Path) -> None:
     """Run the real firmware on a simulated board with a simulated sensor, as a door of your site.
@@ -104,12 +103,7 @@ def _act(door: simulation.SimulatedDoor, action: str, argument: str) -> None:
 
 @click.command("sensor")
 @click.argument("images", nargs=-1, type=click.Path(path_type=Path, dir_okay=False))
-@click.option(
-    "--model",
-    type=click.Choice(list(simulation.MODELS), case_sensitive=False),
-    default="r307",
-    show_default=True,
-)
+@click.option("--model", type=MODEL, default="r307", show_default=True)
 @click.option(
     "--finger",
     "seeds",

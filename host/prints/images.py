@@ -105,7 +105,7 @@ def _decode(data: bytes, given_dpi: float | None) -> Decoded:
         image = wsq_images.decode(data, size)
     else:
         image = Image.open(io.BytesIO(data), formats=FORMATS)
-        tagged = _tagged_dpi(image)
+        tagged = (float(tag[0]), float(tag[1])) if (tag := image.info.get("dpi")) else None
     dpi = choose_dpi(given_dpi, tagged)
     _working_size(image.size, dpi)
     if image.format == "TIFF":
@@ -122,11 +122,6 @@ def _decode(data: bytes, given_dpi: float | None) -> Decoded:
 
 def _scaled(grey: Image.Image, dpi: Dpi) -> Pixels:
     return np.array(grey.resize(_working_size(grey.size, dpi), Image.Resampling.LANCZOS))
-
-
-def _tagged_dpi(image: Image.Image) -> Dpi | None:
-    tag = image.info.get("dpi")
-    return (float(tag[0]), float(tag[1])) if tag else None
 
 
 def _working_size(size: tuple[int, int], dpi: Dpi) -> tuple[int, int]:

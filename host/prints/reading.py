@@ -29,10 +29,6 @@ class Source(NamedTuple):
         return max((at.x for at in points), default=0) + 1, max((at.y for at in points), default=0) + 1
 
 
-def read_print(path: Path | str, dpi: float | None = None) -> Print:
-    return read_source(path, dpi).print
-
-
 def read_source(path: Path | str, dpi: float | None = None, crop: tuple[int, int] | None = None) -> Source:
     """`crop` keeps only that width and height from the middle of an image."""
     with contents_of(path) as saved:

@@ -21,13 +21,9 @@ def choose_dpi(given: float | None, tagged: Dpi | None = None) -> Dpi:
     if given is not None and not is_believable((given, given)):
         raise BadInput(f"--dpi must be from {MIN_DPI} to {MAX_DPI}, not {given:g}.")
     dpi = tagged if given is None else (given, given)
-    if (
-        dpi is None
-        or not is_believable(dpi)
-        or all(abs(part / WORKING_DPI - 1) < SAME_WITHIN for part in dpi)
-    ):
-        return USUAL_DPI
-    return dpi
+    if dpi and is_believable(dpi) and any(abs(part / WORKING_DPI - 1) >= SAME_WITHIN for part in dpi):
+        return dpi
+    return USUAL_DPI
 
 
 def to_working_scale(x: float, y: float, dpi: Dpi) -> tuple[int, int]:

@@ -21,11 +21,6 @@ DOOR_FINGERS = 10  # the threshold is that of a door with this many
 REMEDY = "Leave the fast path off: the door will use images."
 
 
-def gather(desk: Desk, say: Callable[[str], None]) -> list[list[Print]]:
-    """Lead the owner through the touches of each finger."""
-    return [_touches(desk, number, say) for number in range(1, FINGERS + 1)]
-
-
 def judge(fingers: Sequence[Sequence[Print]]) -> str:
     """A summary, if touches match their own finger and no other. Otherwise raises BadInput."""
     records = [touch.record for touches in fingers for touch in touches]
@@ -53,7 +48,8 @@ def judge(fingers: Sequence[Sequence[Print]]) -> str:
     return f"{summary}, and none matched another."
 
 
-def _touches(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]:
+def touches_of(desk: Desk, number: int, say: Callable[[str], None]) -> list[Print]:
+    """Leads the owner through the touches of their first, second or third finger."""
     touches: list[Print] = []
     for _ in range(TOUCHES + SPARE_TOUCHES):
         _require_minutiae(desk)

@@ -7,12 +7,13 @@ from device.formats.template import USABLE
 from device.recognition.matching.calibration import threshold
 from host.lab.simulation.sensors.ef01_module import EXTRACTION_S
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
-from host.lab.simulation.sensors.virtual import VirtualPort, virtual_time
+from host.lab.simulation.sensors.virtual import VirtualPort
 from host.prints import engine
 from host.sensors.desk import Desk
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import health
 from tests.support.pico.door import PicoDoor, stored
+from tests.support.sensors.virtual_time import virtual_time
 
 FINGERS = 10
 TOUCHES = 5

@@ -12,7 +12,6 @@ from unittest import mock
 import pytest
 
 from host.lab.simulation.sensors.faults import Fault
-from host.lab.simulation.sensors.virtual import virtual_time
 from host.link.flashing import flash
 from host.link.roster import Roster
 from host.prints import engine, enrolment
@@ -20,6 +19,7 @@ from host.sensors.desk import Desk
 from tests.support.bench import OWNER, STRANGER, enrolled, eventually, whole_door
 from tests.support.sensors.field_faults import reported_model
 from tests.support.sensors.rig import Rig, finger
+from tests.support.sensors.virtual_time import virtual_time
 
 pytestmark = pytest.mark.usefixtures("micropython_program")
 

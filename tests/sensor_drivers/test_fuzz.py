@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from host.lab.simulation.sensors.module import Reply
 from host.lab.simulation.sensors.simulated_sensor import Burst, SimulatedSensor
-from host.lab.simulation.sensors.virtual import virtual_time
 from host.sensors.scan import ImageSink, new_points
 from sensor_drivers import ef01, gt521, id809
 from sensor_drivers.errors import GARBLED, SensorError
@@ -21,6 +20,7 @@ from sensor_drivers.line import with_sum
 from sensor_drivers.reader import Reader
 from sensor_drivers.sensor import GRANTED, MAX_HEIGHT_PX, MAX_WIDTH_PX
 from tests.support.sensors.rig import ONE_OF_EACH_FAMILY, Rig, as_sent, finger
+from tests.support.sensors.virtual_time import virtual_time
 
 MODELS = ["r307", "r503", "module-f", "gt521"]
 LONGEST_S = 90
@@ -182,5 +182,5 @@ def test_a_simulated_module_survives_any_command(model, seed):
             chance.randbytes(5),
         ):
             sim.write(frame, sim.module.baud, 0)
-        sim.take_bursts()
+        sim.bursts.clear()
         assert len(sim.module.received) < 300

@@ -17,7 +17,7 @@ from host.lab.simulation.fingers import impression
 from host.prints import engine
 from host.prints.enrolment import enrol
 from host.prints.iso import read_iso
-from host.prints.reading import read_print
+from tests.support.prints import read_print
 
 
 @pytest.fixture(autouse=True)

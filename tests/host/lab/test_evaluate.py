@@ -17,7 +17,8 @@ from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import impression
 from host.prints import engine
 from host.prints.enrolment import enrol
-from host.prints.reading import read_print, read_source
+from host.prints.reading import read_source
+from tests.support.prints import read_print
 
 FINGERS, IMPRESSIONS = (1, 2, 3, 4), (1, 2, 3, 4, 5)
 NAMES = [f"{finger}_{number}" for finger in FINGERS for number in IMPRESSIONS]

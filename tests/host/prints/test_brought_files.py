@@ -26,8 +26,9 @@ from host.prints.decision import default_threshold
 from host.prints.engine import Minutia
 from host.prints.images import read_image
 from host.prints.iso import read_iso, write_iso
-from host.prints.reading import read_print, read_source
+from host.prints.reading import read_source
 from tests.support.data import DATA, needs_data
+from tests.support.prints import read_print
 
 PIXELS = impression(1, 0)
 

@@ -15,10 +15,10 @@ from host.prints.decision import default_threshold
 from host.prints.engine import Minutia
 from host.prints.images import read_image
 from host.prints.iso import read_iso, write_iso
-from host.prints.reading import read_print
 from host.prints.xyt import read_xyt
 from tests.support.data import DATA, needs_data
 from tests.support.peers import nbis_extractor, nbis_minutiae
+from tests.support.prints import read_print
 
 # Worked out from the standard: an ending at (100, 300) that points up, and a fork at (5, 6) that points left.
 RECORD = bytes.fromhex(

@@ -129,7 +129,8 @@ class Pico:
 
         def relay(data, baud):
             sensor.write(data, baud, (self.now - len(data) * BYTE_MS_AT_ONE_BAUD / baud) / 1000)
-            for burst in sensor.take_bursts():
+            while sensor.bursts:  # in place of `read`, since the emulator times the bytes
+                burst = sensor.bursts.popleft()
                 self.write_uart(burst.data, burst.baud, burst.start * 1000)
                 self.bursts.append(burst)
 

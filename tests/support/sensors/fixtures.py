@@ -2,10 +2,10 @@
 
 import pytest
 
-from host.lab.simulation.sensors.virtual import virtual_time
 from host.prints import engine
 from sensor_drivers.ticks import PERIOD_MS
 from tests.support.sensors.rig import Rig
+from tests.support.sensors.virtual_time import virtual_time
 
 
 @pytest.fixture(scope="session", autouse=True)

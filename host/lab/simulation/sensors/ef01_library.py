@@ -6,18 +6,8 @@ from host.lab.simulation.sensors import ef01_characters
 
 MATCH, SEARCH, MERGE, STORE, LOAD, DELETE, EMPTY = 0x03, 0x04, 0x05, 0x06, 0x07, 0x0C, 0x0D
 FAST_SEARCH, COUNT, INDEX = 0x1B, 0x1D, 0x1F
-ARGUMENT_BYTES = {
-    MATCH: 0,
-    SEARCH: 5,
-    FAST_SEARCH: 5,
-    MERGE: 0,
-    STORE: 3,
-    LOAD: 3,
-    DELETE: 4,
-    EMPTY: 0,
-    COUNT: 0,
-    INDEX: 1,
-}
+ARGUMENT_BYTES = {SEARCH: 5, FAST_SEARCH: 5, STORE: 3, LOAD: 3, DELETE: 4, INDEX: 1}
+ARGUMENT_BYTES |= dict.fromkeys((MATCH, MERGE, EMPTY, COUNT), 0)
 WRITES = {STORE, DELETE, EMPTY}
 OK, NO_MATCH, NOT_FOUND, MERGE_FAILED, BAD_SLOT, BAD_TEMPLATE = (bytes([c]) for c in (0, 8, 9, 10, 11, 12))
 MATCHING_SCORE = 40

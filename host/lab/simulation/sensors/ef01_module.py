@@ -3,6 +3,7 @@
 import random
 import struct
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -55,9 +56,8 @@ class Ef01(Module):
 
     @property
     def layout(self) -> bytes:
-        return next(
-            (FORCED_LAYOUTS[fault] for fault in FORCED_LAYOUTS if fault in self.faults), self.model.layout
-        )
+        forced = (layout for fault, layout in FORCED_LAYOUTS.items() if fault in self.faults)
+        return next(forced, self.model.layout)
 
     def take_request(self) -> bytes | None:
         while True:
@@ -107,10 +107,7 @@ class Ef01(Module):
             READ_NOTEPAD: (1, self._read_notepad),
         }
         if opcode in ef01_library.ARGUMENT_BYTES:
-            commands[opcode] = (
-                ef01_library.ARGUMENT_BYTES[opcode],
-                lambda given: self._use_library(opcode, given),
-            )
+            commands[opcode] = ef01_library.ARGUMENT_BYTES[opcode], partial(self._use_library, opcode)
         if self.model.dialect == HILINK or Fault.HILINK_OPCODES in self.faults:
             commands[wire.HILINK_HANDSHAKE] = 0, lambda _: self._code(wire.OK)
             commands[wire.HILINK_LIGHT] = 4, self._set_light
@@ -192,16 +189,10 @@ class Ef01(Module):
         return self._code(wire.OK)
 
     def _read_parameters(self, _: bytes) -> Reply:
-        status = self.is_verified << 2 | (self.image is not None) << 3
-        fields = (
-            status,
-            0,
-            self.model.capacity,
-            self.registers[SECURITY_REGISTER],
-            0xFFFFFFFF,
-            self.packet_code,
-        )
-        return self._code(wire.OK, struct.pack(">4HI2H", *fields, self.stored_baud // wire.BAUD_STEP))
+        status = (self.is_verified << 2) | ((self.image is not None) << 3)
+        module = status, 0, self.model.capacity, self.registers[SECURITY_REGISTER]
+        link = 0xFFFFFFFF, self.packet_code, self.stored_baud // wire.BAUD_STEP
+        return self._code(wire.OK, struct.pack(">4HI2H", *module, *link))
 
     def _true_password(self) -> bytes:
         return b"lost" if Fault.LOST_PASSWORD in self.faults else self.password

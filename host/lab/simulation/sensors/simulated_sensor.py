@@ -108,13 +108,6 @@ class SimulatedSensor:
                     self.bursts.appendleft(rest)
             return arrived
 
-    def take_bursts(self) -> list[Burst]:
-        """In place of `read`, for a caller that times the bytes itself."""
-        with self._lock:
-            taken = list(self.bursts)
-            self.bursts.clear()
-            return taken
-
     @property
     def touch_line(self) -> bool:
         """The level of the touch output, which has its own supply."""

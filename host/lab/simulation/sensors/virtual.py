@@ -1,13 +1,9 @@
 """A simulated sensor behind an in-process port, on a clock that moves only when someone sleeps."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from types import ModuleType
-from unittest import mock
 
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.sensors.port import BufferedPort
-from sensor_drivers import ticks
 
 WHOLE_IMAGE_BYTES = 1 << 17  # room for the upload of a sensor that takes no time
 
@@ -23,14 +19,6 @@ class VirtualClock:
 
     def sleep(self, seconds: float) -> None:
         self.now += seconds
-
-
-@contextmanager
-def virtual_time(start: float = 0.0) -> Iterator[VirtualClock]:
-    """Put `sensor_drivers.ticks` on a virtual clock."""
-    clock = VirtualClock(start)
-    with mock.patch.object(ticks, "time", clock):
-        yield clock
 
 
 class VirtualPort(BufferedPort):
