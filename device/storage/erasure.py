@@ -14,6 +14,7 @@ from device.formats.roster import (
     UNERASED_FILE,
 )
 from device.formats.template import TEMPLATE_BYTES
+from device.recognition.buffers import fill_bytes
 from device.storage.files import NO_SPACE, remove_if_present
 from device.storage.patcher import PIECE_BYTES, Patcher
 from device.storage.store import Store
@@ -46,11 +47,11 @@ def _blank_free_slots(store: Store, number: int) -> None:
     stale = False
     for place in free:
         store.read_slot(first + place, template)
-        stale |= template != bytes(TEMPLATE_BYTES)
+        stale |= any(template)
         store.idle()
     store.close()
     if stale:
-        template[:] = bytes(TEMPLATE_BYTES)
+        fill_bytes(template, 0, TEMPLATE_BYTES, 0)
         patcher = Patcher(path, store.root + SCRATCH_FILE, store.idle)
         try:
             for place in free:

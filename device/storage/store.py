@@ -21,6 +21,7 @@ from device.formats.roster import (
     unpack_header,
 )
 from device.formats.template import FROM_MODULE, TEMPLATE_BYTES, is_sound, origin
+from device.recognition.buffers import fill_bytes
 from device.recognition.matching.calibration import threshold
 from device.storage.files import make_folder, open_if_present
 
@@ -70,7 +71,7 @@ class Store:
         if pack:
             pack.seek(slot % PACK_SLOTS * TEMPLATE_BYTES)
         if not pack or pack.readinto(buffer) != TEMPLATE_BYTES:
-            buffer[:] = bytes(TEMPLATE_BYTES)
+            fill_bytes(buffer, 0, TEMPLATE_BYTES, 0)
 
     def close(self) -> None:
         if self.pack:

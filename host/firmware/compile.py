@@ -29,7 +29,7 @@ def compiled(architecture: str = "armv6m") -> dict[str, bytes]:
 
 @cache
 def _shipped() -> dict[str, str]:
-    return interning.share_parameter_names(joining.join(source.modules()))
+    return interning.share_names(joining.join(source.modules()))
 
 
 def compile_module(name: str, text: str, architecture: str) -> bytes:

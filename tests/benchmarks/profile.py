@@ -8,7 +8,7 @@ from functools import partial
 from statistics import median
 
 from host.firmware import joining, source
-from host.firmware.compile import compiled
+from host.firmware.compile import _shipped, compiled
 from tests.benchmarks import prints
 from tests.support.pico.pico import Pico
 
@@ -37,8 +37,8 @@ EXTRACT = """
 
 LOCATE = """
     import json, machine, sys
-    loaded = [(getattr(sys.modules[home], name), name) for name, home in {}.items() if home in sys.modules]
-    print(json.dumps([(machine.mem32[id(kernel) + {}], name) for kernel, name in loaded]))
+    loaded = [(getattr(sys.modules[home], name), home, name) for home, name in {} if home in sys.modules]
+    print(json.dumps([(machine.mem32[id(kernel) + {}], home, name) for kernel, home, name in loaded]))
 """
 
 
@@ -57,9 +57,11 @@ def _extract(files):
 
 def profile(door, touches):
     """Mean milliseconds in each file's kernels, during the upload and after it. This stops the door."""
-    written_in, shipped_in = _kernels(source.modules()), _kernels(joining.join(source.modules()))
+    written_in, shipped_in = _kernels(source.modules()), _kernels(_shipped())
+    written_as = dict(zip(shipped_in, _kernels(joining.join(source.modules())), strict=True))
     located = json.loads(door.run(LOCATE.format(shipped_in, CODE_POINTER_OFFSET)))
-    starts = sorted((address, written_in[name]) for address, name in located)
+    home_of = {name: home for home, name in written_in}
+    starts = sorted((address, home_of[written_as[home, name][1]]) for address, home, name in located)
     addresses = [address & ~1 for address, _ in starts]
 
     def by_stage(profiles):
@@ -76,10 +78,10 @@ def profile(door, touches):
 
 
 def _kernels(modules):
-    """The module of each viper function, by the function's name."""
-    return {
-        node.name: path.removesuffix(".py").replace("/", ".")
+    """The module and name of each viper function."""
+    return [
+        (path.removesuffix(".py").replace("/", "."), node.name)
         for path, text in modules.items()
         for node in ast.parse(text).body
         if isinstance(node, ast.FunctionDef) and "micropython.viper" in map(ast.unparse, node.decorator_list)
-    }
+    ]

@@ -11,7 +11,7 @@ from device.recognition.recognizer import WORKING_BYTES
 from device.spare import SPARE_BYTES
 from host.firmware import joining
 from host.firmware.bindings import BuildError
-from host.firmware.interning import share_parameter_names
+from host.firmware.interning import share_names
 from host.firmware.pruning import prune
 from host.firmware.source import fold, modules
 from host.prints import jit
@@ -154,24 +154,26 @@ class A:
         return [first for _ in "a"], named, (lambda shadowed: shadowed)(shadowed + 1), last
 found = A().f(1, shadowed=2, named=3)
 """
-    renamed = share_parameter_names({"a.py": text})["a.py"]
+    renamed = share_names({"a.py": text})["a.py"]
     assert "first" not in renamed
     assert run(renamed)["found"] == run(text)["found"]
 
 
-def test_numbered_attributes_change_no_object():
+def test_numbered_attributes_and_functions_change_no_result():
     text = """
+def helper(first): return first + 2
 class Base:
     default = 1
-    def __init__(self): self.secret, self.shown = 2, 3
+    def __init__(self): self.secret, self.shown = helper(0), 3
+    def _hidden(self): return self.secret
 class Heir(Base):
     def read(self):
         self.other, self.default = 4, self.default + 4
-        return self.secret, self.other, self.default
+        return self._hidden(), self.other, self.default
 found = Heir().read(), Heir().shown
 """
-    renamed = share_parameter_names({"a.py": text})["a.py"]
-    assert "secret" not in renamed and "other" not in renamed
+    renamed = share_names({"a.py": text})["a.py"]
+    assert not any(name in renamed for name in ("secret", "other", "_hidden", "helper"))
     assert run(renamed)["found"] == ((2, 4, 5), 3)
 
 
