@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from cryptolib import aes
 from machine import Pin
@@ -13,25 +12,23 @@ from device.board.panel import Panel
 from device.board.pins import Output
 from device.board.usb import Usb
 from device.door import Door
+from device.formats.settings import DoorSettings
+from device.recognition.recognizer import Recognizer
 from device.spare import LINE_AT
+from sensor_drivers.line import Port
 from sensor_drivers.reader import Reader
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.formats.settings import Settings
-    from device.recognition.recognizer import Recognizer
-    from sensor_drivers.line import Port
 
 REST_MS = const(5)
 
 
 def assemble(
-    settings: "Settings",
+    settings: DoorSettings,
     strike: Output,
     feed_watchdog: Callable[[], None],
-    recognizer: "Recognizer",
-    uart: "Port",
+    recognizer: Recognizer,
+    uart: Port,
     is_on_trial: Callable[[], bool] = bool,
 ) -> Callable[[], None]:
     """Returns one turn of the main loop."""
@@ -63,7 +60,7 @@ def assemble(
     return turn
 
 
-def _clock(settings: "Settings") -> Clock:
+def _clock(settings: DoorSettings) -> Clock:
     if settings["clock_sda_pin"] is None:
         return Clock()
     from device.board.ds3231 import Ds3231, open_bus
@@ -71,7 +68,7 @@ def _clock(settings: "Settings") -> Clock:
     return Clock(Ds3231(lambda: open_bus(settings)))
 
 
-def _reader(settings: "Settings", uart: "Port", idle: Callable[[], None]) -> Reader:
+def _reader(settings: DoorSettings, uart: Port, idle: Callable[[], None]) -> Reader:
     touch = None if settings["touch_pin"] is None else Pin(settings["touch_pin"], Pin.IN).value
     power = None
     if settings["power_pin"] is not None:

@@ -23,6 +23,7 @@ from device.formats.events import (
     SENSOR_RECOVERED,
     STORAGE_FAULT,
 )
+from device.formats.settings import DoorSettings
 from device.formats.small_files import GUARD_FILE
 from device.formats.status import (
     HAS_CLOCK_FAULT,
@@ -52,7 +53,6 @@ from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from device.board.panel import Panel
-    from device.formats.settings import Settings
     from device.link.seal import Aes
     from device.recognition.recognizer import Recognizer
     from sensor_drivers.reader import Reader
@@ -67,7 +67,7 @@ SENSOR_SETTLE_S = const(2)
 class Door:
     def __init__(
         self,
-        settings: "Settings",
+        settings: DoorSettings,
         panel: "Panel",
         clock: Clock,
         recognizer: "Recognizer",
@@ -113,6 +113,7 @@ class Door:
 
                 self.network = Network(
                     settings,
+                    settings["network"],
                     log,
                     clock,
                     store.name_of,

@@ -4,7 +4,6 @@ Every timer counts elapsed milliseconds towards a limit, so none is troubled by 
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from device.formats.events import (
     EXIT,
@@ -17,11 +16,8 @@ from device.formats.events import (
     TAMPER,
     TAMPER_CLEARED,
 )
-from device.formats.settings import MAX_STRIKE_MS
+from device.formats.settings import MAX_STRIKE_MS, DoorSettings
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.formats.settings import Settings
 
 # A contact sees the door move a moment after the latch lets go, and a closing door may bounce.
 GRACE_MS = const(1000)
@@ -33,7 +29,7 @@ TAMPER_QUIET_MS = const(5000)
 
 
 class Latch:
-    def __init__(self, settings: "Settings", note: Callable[[int], None], is_open: bool) -> None:
+    def __init__(self, settings: DoorSettings, note: Callable[[int], None], is_open: bool) -> None:
         self.settings = settings
         self.note = note
         self.is_open = is_open

@@ -5,14 +5,11 @@ at the right moment buys no free guess.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from device.formats.events import LOCKOUT, LOCKOUT_ENDED
+from device.formats.settings import DoorSettings
 from device.formats.small_files import pack_guard, unpack_guard
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.formats.settings import Settings
 
 FAILURES_BEFORE_LOCKOUT = const(5)
 MAX_FAILURES = const(255)
@@ -21,7 +18,7 @@ MAX_DOUBLINGS = const(20)
 
 class Guard:
     def __init__(
-        self, settings: "Settings", note: Callable[[int], None], saved: bytes, save: Callable[[bytes], None]
+        self, settings: DoorSettings, note: Callable[[int], None], saved: bytes, save: Callable[[bytes], None]
     ) -> None:
         self.settings = settings
         self.note = note

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from device.formats.settings import DoorSettings
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
     from machine import I2C
 
-    from device.formats.settings import Settings
 
 ADDRESS = const(0x68)
 TIME_REGISTER = const(0x00)
@@ -31,7 +31,7 @@ def _month_days(year: int, month: int) -> int:
     return b"\x1f\x1c\x1f\x1e\x1f\x1e\x1f\x1f\x1e\x1f\x1e\x1f"[month - 1] + (month == 2 and year % 4 == 0)
 
 
-def open_bus(settings: "Settings") -> "I2C":
+def open_bus(settings: DoorSettings) -> "I2C":
     """A chip that was cut off in the middle of a byte holds SDA low until SCL moves on."""
     from machine import I2C, Pin
 

@@ -1,15 +1,12 @@
 """Everything that is wired to the board but the sensor: strike, switches, lights and buzzer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from device.board.pins import Input, Output
+from device.formats.settings import DoorSettings
 from sensor_drivers.sensor import DENIED, TRY_AGAIN
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.formats.settings import Settings
 
 BUTTON_SETTLE_MS = const(5)
 SHORT_BEEP_MS = const(100)
@@ -20,7 +17,7 @@ ALARM_PERIOD_MS = const(1000)
 
 
 class Panel:
-    def __init__(self, settings: "Settings", strike: Output, feed_watchdog: Callable[[], None]) -> None:
+    def __init__(self, settings: DoorSettings, strike: Output, feed_watchdog: Callable[[], None]) -> None:
         self.strike = strike
         self.feed_watchdog = feed_watchdog
         self.green, self.red, self.buzzer = (Output(settings, part) for part in ("green", "red", "buzzer"))

@@ -1,17 +1,15 @@
 """Pins by their part in the settings. This is all that the strike needs, so it loads first."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Any
 
 from machine import Pin
-
-if TYPE_CHECKING:
-    from device.formats.settings import Settings
 
 
 class Output:
     """Off from the moment it is made. Does nothing if it is not fitted."""
 
-    def __init__(self, settings: "Settings", part: str) -> None:
+    def __init__(self, settings: Mapping[str, Any], part: str) -> None:
         number = settings[part + "_pin"]
         self.active: bool = settings.get(part + "_active_high", True)
         self.pin = None if number is None else Pin(number, Pin.OUT, value=not self.active)
@@ -24,7 +22,7 @@ class Output:
 class Input:
     """Changes only when two readings in a row agree. Never on if it is not fitted."""
 
-    def __init__(self, settings: "Settings", part: str) -> None:
+    def __init__(self, settings: Mapping[str, Any], part: str) -> None:
         number = settings[part + "_pin"]
         self.active: bool = settings[part + "_active_high"]
         self.pin = None if number is None else Pin(number, Pin.IN, Pin.PULL_UP)

@@ -4,8 +4,8 @@
 # mypy: disable-error-code="name-defined"
 
 from array import array
-from typing import Any
 
+from device.formats.settings import WiegandSettings
 from sensor_drivers.viper import const
 
 STEP_HZ = const(20_000)  # one step is one pulse: 50 µs
@@ -26,7 +26,7 @@ def frame(bits: int, facility: int, number: int) -> int:
 class Wiegand:
     """A PIO state machine times the pulses, so flash writes and garbage collection cannot stretch them."""
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: WiegandSettings) -> None:
         import rp2
         from machine import Pin
 

@@ -1,23 +1,20 @@
 """Says whose finger is on the sensor."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from device.credentials.scanner import Scanner
 from device.formats.events import POOR_TOUCH, REPEATED_SCAN
 from device.formats.template import BLANK, PARTIAL, USABLE
+from device.recognition.recognizer import Recognizer
 from device.storage.store import Store
-
-if TYPE_CHECKING:
-    from device.recognition.recognizer import Recognizer
-    from sensor_drivers.reader import Reader
+from sensor_drivers.reader import Reader
 
 
 class Finger(Scanner):
     def __init__(
         self,
-        reader: "Reader",
-        recognizer: "Recognizer",
+        reader: Reader,
+        recognizer: Recognizer,
         store: Store,
         has_seen: Callable[[int], bool],
         idle: Callable[[], None],

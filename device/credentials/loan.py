@@ -1,8 +1,9 @@
 """Lends the sensor to the host for an enrolment. A touch then opens nothing."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from device.access.clock import Clock
+from device.credentials.scanner import Scanner
 from device.formats.capture import CLAIM_LIFE_S, TOUCH_LIFE_S, pack_touch, unpack_capture_request
 from device.formats.events import ENROLMENT_SCAN
 from device.formats.messages import PAGE_BYTES
@@ -10,16 +11,12 @@ from device.formats.template import BLANK, USABLE
 from device.spare import CAPTURES_AT
 from sensor_drivers.sensor import READY, TRY_AGAIN
 
-if TYPE_CHECKING:
-    from device.access.clock import Clock
-    from device.credentials.scanner import Scanner
-
 
 class Loan:
     def __init__(
         self,
-        scanner: "Scanner",
-        clock: "Clock",
+        scanner: Scanner,
+        clock: Clock,
         signal: Callable[[int], None],
         note: Callable[..., None],
         idle: Callable[[], None],

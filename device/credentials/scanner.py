@@ -2,20 +2,17 @@
 
 from array import array
 from binascii import crc32
-from typing import TYPE_CHECKING
 
 from device.formats.template import BLANK, FROM_MODULE
+from device.recognition.recognizer import Recognizer
+from sensor_drivers.reader import Reader
 from sensor_drivers.sensor import MAX_MINUTIAE, POINT_FIELDS
-
-if TYPE_CHECKING:
-    from device.recognition.recognizer import Recognizer
-    from sensor_drivers.reader import Reader
 
 
 class Scanner:
     """A read gives the verdict on the print, or None if it did not arrive."""
 
-    def __init__(self, reader: "Reader", recognizer: "Recognizer") -> None:
+    def __init__(self, reader: Reader, recognizer: Recognizer) -> None:
         self.reader = reader
         self.recognizer = recognizer
         self.points = array("H", range(MAX_MINUTIAE * POINT_FIELDS))

@@ -1,12 +1,9 @@
 """The door's wiring and times, which `ridgelatch install` writes beside the firmware."""
 
 import json
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    Settings = dict[str, Any]
 
 SETTINGS_FILE = const("door.json")
 

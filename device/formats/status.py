@@ -48,11 +48,7 @@ class Status(NamedTuple):
     heap_used: int
     install: str  # the start of the salt in its settings, or empty while its firmware is on trial
     network_trouble: str  # empty if it is connected, or has no network
-
-    @property
-    def capacity(self) -> int:
-        """A pack's worth of slots stays free, so that a full door still takes a change in one step."""
-        return max(self.slots - PACK_SLOTS, 0)
+    capacity: int  # a pack's worth of slots stays free, so that a full door still takes a change in one step
 
 
 def pack_status(
@@ -105,4 +101,5 @@ def unpack_status(body: bytes) -> Status:
         heap_used=heap_used,
         install=salt.rstrip(b"\0").decode(errors="replace"),
         network_trouble=trouble.decode(errors="replace"),
+        capacity=max(slots - PACK_SLOTS, 0),
     )

@@ -7,8 +7,8 @@ minute. Any other gets the present ticket as its answer and changes nothing.
 import os
 import struct
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from device.access.clock import Clock
 from device.formats.messages import (
     STALE_TICKET,
     TICKET,
@@ -20,19 +20,15 @@ from device.formats.messages import (
     pack_unreadable,
     unpack_plain,
 )
-from device.link.seal import TAG_BYTES
-
-if TYPE_CHECKING:
-    from device.access.clock import Clock
-    from device.link.seal import Seal
+from device.link.seal import TAG_BYTES, Seal
 
 
 class Server:
     def __init__(
         self,
-        seal: "Seal",
+        seal: Seal,
         boot: bytes,
-        clock: "Clock",
+        clock: Clock,
         answer: Callable[[int, memoryview], tuple[int, bytes]],
     ) -> None:
         """`boot` is never the same twice: the board's random numbers alone are too weak to rely on."""

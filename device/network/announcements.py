@@ -1,7 +1,7 @@
 """The messages from which Home Assistant builds a door's entities."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from device.formats.events import NAMES
@@ -30,7 +30,7 @@ REPORTED = (
 )
 
 
-def announcements(settings: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
+def announcements(settings: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     """Topics and payloads, one at a time. An empty payload removes an entity that this door lacks."""
     remote = settings["network"]["remote_unlock"]
     lock = {
@@ -49,7 +49,9 @@ def announcements(settings: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
         yield _entity(settings, "binary_sensor", key, present, sensor)
 
 
-def _entity(settings: dict[str, Any], platform: str, key: str, present: bool, own: Any) -> tuple[str, bytes]:
+def _entity(
+    settings: Mapping[str, Any], platform: str, key: str, present: bool, own: Any
+) -> tuple[str, bytes]:
     network = settings["network"]
     config = {
         "~": network["topic"],

@@ -1,9 +1,10 @@
 """The board's Wi-Fi."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import network
 
+from device.formats.settings import NetworkSettings
 from device.network.lookup import name_server, resolve
 from device.network.waiting import until
 from sensor_drivers.ticks import ticks_diff, ticks_ms
@@ -21,7 +22,7 @@ NAME_SERVER = const(3)  # its place in ifconfig()
 
 
 class Radio:
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: NetworkSettings) -> None:
         """Waking the radio loads its firmware, which blocks; so it is done once, before the door serves."""
         self._settings = settings
         network.country(settings["country"])

@@ -2,19 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
 
 from device.formats.events import ALARMS, NAMES, RECORD_BYTES, unpack_record
+from device.formats.settings import DoorSettings, NetworkSettings
 from device.network.announcements import REPORTED, announcements
+from device.network.bookmark import Bookmark
+from device.network.mqtt import Connection
 from device.network.packets import AT_LEAST_ONCE, RETAIN
 from device.network.topics import EVENT, STATE
+from device.storage.log import Log
 from sensor_drivers.ticks import ticks_add, ticks_diff, ticks_ms
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from device.network.bookmark import Bookmark
-    from device.network.mqtt import Connection
-    from device.storage.log import Log
 
 REPORTED_CONDITIONS = const(sum(row[0] for row in REPORTED))
 # Home Assistant misses the events published while it is not connected.
@@ -28,14 +26,16 @@ class Reporter:
 
     def __init__(
         self,
-        settings: dict[str, Any],
-        log: "Log",
+        settings: DoorSettings,
+        network: NetworkSettings,
+        log: Log,
         name_of: Callable[[int], str],
         conditions: Callable[[], int],
-        bookmark: "Bookmark",
+        bookmark: Bookmark,
         after_outage: bool,
     ) -> None:
         self._settings = settings
+        self._network = network
         self._log = log
         self._name_of = name_of
         self._conditions = conditions
@@ -46,13 +46,13 @@ class Reporter:
         self._event_sent = self._events_refused = False
         self._held_until: int | None = None
         self.repeat()
-        if settings["network"]["home_assistant"] and after_outage and bookmark.event < log.next:
+        if network["home_assistant"] and after_outage and bookmark.event < log.next:
             self._held_until = ticks_add(ticks_ms(), HOLD_AFTER_OUTAGE_MS)
 
     def repeat(self) -> None:
         """Offers again whatever the broker may have refused."""
         self._state, self._events_refused = None, False
-        if self._settings["network"]["home_assistant"] and not self._announcements:
+        if self._network["home_assistant"] and not self._announcements:
             self._announcements = announcements(self._settings)
 
     def home_assistant_is(self, online: bool) -> None:
@@ -75,7 +75,7 @@ class Reporter:
             if bookmark.event == self._log.next:
                 bookmark.save()
 
-    def report(self, connection: "Connection") -> bool:
+    def report(self, connection: Connection) -> bool:
         """Publishes the next message that is due, if any. Returns whether there may be more."""
         log, bookmark = self._log, self._bookmark
         bookmark.event = max(bookmark.event, log.first)
@@ -85,9 +85,7 @@ class Reporter:
         if state != self._state:
             self._state = state
             payload = json.dumps({key: bool(state & condition) for condition, key, _, _, _ in REPORTED})
-            connection.publish(
-                self._settings["network"]["topic"] + STATE, payload.encode(), AT_LEAST_ONCE | RETAIN
-            )
+            connection.publish(self._network["topic"] + STATE, payload.encode(), AT_LEAST_ONCE | RETAIN)
             return True
         for config_topic, config in self._announcements:
             connection.publish(config_topic, config, AT_LEAST_ONCE | RETAIN)
@@ -104,7 +102,7 @@ class Reporter:
         self._publish(connection, bookmark.event, False)
         return True
 
-    def _report_alarm(self, connection: "Connection") -> bool:
+    def _report_alarm(self, connection: Connection) -> bool:
         """Alarms wait for nothing. Those sent during a hold go again after it, for Home Assistant."""
         log, alarms, is_held = self._log, self._bookmark.alarms, self._held_until is not None
         number = max(self._bookmark.event, alarms[0], alarms[is_held])
@@ -124,7 +122,7 @@ class Reporter:
         alarms[is_held] = number if len(records) >= RECORD_BYTES else number + 1
         return True
 
-    def _publish(self, connection: "Connection", number: int, wants_alarm: bool) -> None:
+    def _publish(self, connection: Connection, number: int, wants_alarm: bool) -> None:
         try:
             kind, time, person = self._log.read(number)
             name = self._name_of(person) if person else ""
@@ -137,6 +135,4 @@ class Reporter:
         except (IndexError, OSError, ValueError):  # one that cannot be read must not hold up the rest
             return
         if wants_alarm == (kind in ALARMS):
-            connection.publish(
-                self._settings["network"]["topic"] + EVENT, json.dumps(event).encode(), AT_LEAST_ONCE
-            )
+            connection.publish(self._network["topic"] + EVENT, json.dumps(event).encode(), AT_LEAST_ONCE)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import machine
 import tls
 
-from device.formats.settings import TLS_ROOM_BYTES
+from device.formats.settings import TLS_ROOM_BYTES, NetworkSettings
 from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
@@ -28,8 +28,8 @@ class Tls:
     it is given up only for as long as a session lasts.
     """
 
-    def __init__(self, network: dict[str, Any]) -> None:
-        self._room = network.pop("room")
+    def __init__(self, network: NetworkSettings) -> None:
+        self._room: bytearray | None = network.pop("room")
         self._broker = network["broker"]
         self._context = tls.SSLContext(tls.PROTOCOL_TLS_CLIENT)
         self._context.verify_mode = tls.CERT_REQUIRED  # type: ignore[attr-defined]

@@ -1,9 +1,11 @@
 """The door's side of the network: stay connected, pass on requests, report, and keep the time."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from device.access.clock import Clock
 from device.formats.messages import MAX_MESSAGE_BYTES
+from device.formats.settings import DoorSettings, NetworkSettings
 from device.network.bookmark import Bookmark
 from device.network.claim import Claim
 from device.network.lookup import ask_time
@@ -31,13 +33,12 @@ from device.network.topics import (
     REQUEST,
 )
 from device.network.waiting import pause, until
+from device.storage.log import Log
 from sensor_drivers.ticks import ticks_diff, ticks_ms
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
-    from device.access.clock import Clock
     from device.network.waiting import Task
-    from device.storage.log import Log
 
 LARGEST_PACKET_BYTES = const(MAX_MESSAGE_BYTES + LONGEST_TOPIC_BYTES + 32)
 FIRST_RETRY_MS = const(500)
@@ -53,16 +54,17 @@ BOOKMARK_EVERY_MS = const(600_000)
 class Network:
     def __init__(
         self,
-        settings: dict[str, Any],
-        log: "Log",
-        clock: "Clock",
+        settings: DoorSettings,
+        network: NetworkSettings,
+        log: Log,
+        clock: Clock,
         name_of: Callable[[int], str],
         conditions: Callable[[], int],
         handle: Callable[[memoryview], bytes],
         obey: Callable[[bool], None],
         is_retired: Callable[[], bool],
     ) -> None:
-        self._network = network = settings["network"]
+        self._network = network
         self._log = log
         self._clock = clock
         self._handle = handle
@@ -70,8 +72,9 @@ class Network:
         self._is_retired = is_retired
         self._buffer = memoryview(bytearray(LARGEST_PACKET_BYTES))
         self._bookmark = Bookmark(log.next)
-        self._reporter = lambda: Reporter(
-            settings, log, name_of, conditions, self._bookmark, self._after_outage
+        self._after_outage = False
+        self._reporter: Callable[[], Reporter] = lambda: Reporter(
+            settings, network, log, name_of, conditions, self._bookmark, self._after_outage
         )
         self._claim = Claim(settings["key"], network["topic"])
         self._radio = Radio(network)
@@ -81,7 +84,6 @@ class Network:
 
             self._tls = Tls(network)
         self._retry_ms = FIRST_RETRY_MS
-        self._after_outage = False
         self._tasks = [self._stay_connected(), self._note_the_time()]
         if network["time_server"]:
             self._tasks.append(self._follow_time_server())

@@ -1,9 +1,10 @@
 """The event log: numbered records in a few files of one block each, the oldest file giving way."""
 
 import os
+from collections.abc import Callable
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
+from device.access.clock import Clock
 from device.formats.events import (
     ALARMS,
     CLOCK_SET,
@@ -17,11 +18,6 @@ from device.formats.fields import pack_check
 from device.formats.small_files import IDENTITY_FILE, next_identity
 from device.storage.files import make_folder, open_small
 from sensor_drivers.viper import const
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from device.access.clock import Clock
 
 LOG_FOLDER = const("log")
 SEGMENT_FILE = const("log/%d")
@@ -39,7 +35,7 @@ MAX_WAITING_RECORDS = const(64)  # while the flash cannot be written; alarms hav
 class Log:
     """Holds the events from `first` up to, but not including, `next`. Only what is on flash has a number."""
 
-    def __init__(self, root: str, salt: bytes, clock: "Clock") -> None:
+    def __init__(self, root: str, salt: bytes, clock: Clock) -> None:
         make_folder(root + LOG_FOLDER)
         self.root = root
         self.clock = clock
@@ -80,7 +76,7 @@ class Log:
             or len(self.waiting) >= BATCH_RECORDS * RECORD_BYTES
         )
 
-    def flush(self, idle: "Callable[[], None]") -> None:
+    def flush(self, idle: Callable[[], None]) -> None:
         while self.waiting:
             now = self.clock.uptime_s
             self.spent_until_s = min(

@@ -30,9 +30,9 @@ def start(tmp_path, monkeypatch):
 
         def start(radio):
             monkeypatch.setattr(simulated, "WLAN", radio)
-            door, settings = rig.door, rig.settings | {"network": check_network(table, None, "front")}
+            door, network = rig.door, check_network(table, None, "front")
             return service.Network(
-                settings, door.log, door.clock, str, int, door.link.handle, door.obey, bool
+                rig.settings, network, door.log, door.clock, str, int, door.link.handle, door.obey, bool
             )
 
         yield start
