@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cryptolib import aes
 from machine import Pin
@@ -15,10 +16,12 @@ from device.door import Door
 from device.formats.settings import DoorSettings
 from device.recognition.recognizer import Recognizer
 from device.spare import LINE_AT
-from sensor_drivers.line import Port
 from sensor_drivers.reader import Reader
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
+
+if TYPE_CHECKING:
+    from sensor_drivers.line import Port
 
 REST_MS = const(5)
 
@@ -28,7 +31,7 @@ def assemble(
     strike: Output,
     feed_watchdog: Callable[[], None],
     recognizer: Recognizer,
-    uart: Port,
+    uart: "Port",
     is_on_trial: Callable[[], bool] = bool,
 ) -> Callable[[], None]:
     """Returns one turn of the main loop."""
@@ -68,7 +71,7 @@ def _clock(settings: DoorSettings) -> Clock:
     return Clock(Ds3231(lambda: open_bus(settings)))
 
 
-def _reader(settings: DoorSettings, uart: Port, idle: Callable[[], None]) -> Reader:
+def _reader(settings: DoorSettings, uart: "Port", idle: Callable[[], None]) -> Reader:
     touch = None if settings["touch_pin"] is None else Pin(settings["touch_pin"], Pin.IN).value
     power = None
     if settings["power_pin"] is not None:
