@@ -1,0 +1,42 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from device.formats import events
+from device.formats.capture import CLAIM_BYTES, pack_touch, unpack_touch
+from device.formats.roster import ENTRY_BYTES, MAX_WINDOWS, pack_entry, unpack_entry
+from device.formats.small_files import pack_bookmark, unpack_bookmark
+from device.formats.template import TEMPLATE_BYTES
+from device.spare import SPARE_BYTES
+
+WORDS, HALVES = st.integers(0, 2**32 - 1), st.integers(0, 2**16 - 1)
+
+
+def test_each_kind_of_event_is_named_after_its_constant():
+    assert [getattr(events, name.upper()) for name in events.NAMES] == list(range(len(events.NAMES)))
+    assert events.NAMES[events.EVENTS_DROPPED] == "events_dropped"
+
+
+@given(
+    WORDS, WORDS, st.booleans(), WORDS, st.lists(st.tuples(HALVES, HALVES), max_size=MAX_WINDOWS), st.text()
+)
+def test_an_entry(person, card, is_duress, expires, windows, name):
+    entry = pack_entry(person, card, is_duress, expires, windows, name)
+    *fields, kept = unpack_entry(entry)
+    assert len(entry) == ENTRY_BYTES and fields == [person, card, is_duress, expires, windows]
+    assert name.startswith(kept.decode())
+
+
+@given(st.lists(st.integers(0, 255), min_size=1, max_size=2), st.sampled_from([b"", b"c" * CLAIM_BYTES]))
+def test_a_touch(values, claim):
+    captures = [(value, bytes([255 - value]) * TEMPLATE_BYTES) for value in values]
+    memory = memoryview(bytearray(SPARE_BYTES))
+    size = pack_touch(memory, captures, claim)
+    assert unpack_touch(bytes(memory[:size])) == (captures, claim)
+
+
+@given(WORDS, WORDS, st.data())
+def test_a_bookmark_and_any_damage_to_it(event, time, data):
+    saved = bytearray(pack_bookmark(event, time))
+    assert unpack_bookmark(bytes(saved)) == (event, time)
+    saved[data.draw(st.integers(0, len(saved) - 1))] ^= data.draw(st.integers(1, 255))
+    assert unpack_bookmark(bytes(saved)) is None
