@@ -24,6 +24,7 @@ def get(site: Site, name: str) -> Person:
 
 def set_access(site: Site, name: str, words: AccessWords = UNCHANGED, duress: str | None = None) -> Person:
     """`duress` is the label of the finger that also raises a silent alarm, or "none"."""
+    words.refuse_blanks()
     with site.change():
         person = site.people.get(name)
         site.people.set_access(person, amended(person.access, words, site.doors.names()))

@@ -51,14 +51,18 @@ class AccessWords(NamedTuple):
     expires: str | None = None
     card: str | None = None
 
+    def refuse_blanks(self) -> None:
+        """A script's unset variable must not drop a limit."""
+        for field, text in self._asdict().items():
+            if text is not None and not text.strip():
+                raise BadInput(f"--{field} is empty: give a value, or all, always, never or none.")
+
 
 FIELDS, UNCHANGED = AccessWords._fields, AccessWords()
 
 
 def amended(access: Access, words: AccessWords, doors: list[str], date_order: str | None = None) -> Access:
-    for field, text in zip(FIELDS, words, strict=True):
-        if text is not None and not text.strip():  # a script's unset variable must not drop a limit
-            raise BadInput(f"--{field} is empty: give a value, or all, always, never or none.")
+    words.refuse_blanks()
     return Access(
         _doors(words.doors, doors) if words.doors else access.doors,
         _hours(words.hours) if words.hours else access.hours,

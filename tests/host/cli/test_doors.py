@@ -272,7 +272,7 @@ def test_a_new_event_of_unknown_time_does_not_pass_for_an_old_one(owner):
     with open_site(owner.folder) as site, site.change():
         site.events.add("front", LogBatch("log", events, 0, 2))
         assert [entry.kind for entry in site.events.select(since=1_500_000_000).events] == ["exit"]
-        assert site.events.erase_before(1_500_000_000) == 1
+        assert site.events.erase_before(1_500_000_000).events == 1
 
 
 def test_a_real_door_cannot_be_simulated_nor_one_door_twice(owner):
