@@ -21,8 +21,9 @@ from host.fleet.standing import Standing as Standing
 from host.fleet.standing import judge
 from host.fleet.timekeeping import YEARS as YEARS
 from host.fleet.timekeeping import ClockDoubt as ClockDoubt
+from host.fleet.timekeeping import is_off
 from host.fleet.visit import Findings, Visit
-from host.fleet.wanted import following
+from host.fleet.wanted import Wanted, following
 from host.link.client import DoorClient
 from host.private import write_private
 
@@ -56,7 +57,7 @@ def flash(
     answers: dict[str, Findings | RidgelatchError] = {}
 
     def work(door: DoorRecord, client: DoorClient) -> Findings:
-        found = Visit(site, door, client, wanted).flash(force, set_clock, partial(progress, door.name))
+        found = Visit(site, door, client, wanted).flash(force, partial(progress, door.name))
         if isinstance(earlier := answers.get(door.name), Findings) and earlier.flashed and found.flashed:
             found.flashed += earlier.flashed
         return found
@@ -68,6 +69,8 @@ def flash(
     for _ in range(ROUNDS):
         answers |= visit_all(due, port, work)
         due = [door for door in doors if is_stale(answers[door.name])]
+    # Only now, because any door's clock may show that the computer's is wrong.
+    _set_clocks(site, doors, port, set_clock, answers, wanted)
     standings = judge(site, answers, wanted)
     for each in standings:
         if each.is_behind and not (each.problem or each.is_foreign):
@@ -134,3 +137,28 @@ def claim(site: Site, name: str) -> Claimed:
 
     door = site.doors.get(name)
     return Claimed(door.name, retained.claim(door))
+
+
+def _set_clocks(
+    site: Site,
+    doors: Sequence[DoorRecord],
+    port: str | None,
+    confirmed: bool,
+    answers: dict[str, Findings | RidgelatchError],
+    wanted: Callable[[], Wanted],
+) -> None:
+    """Goes back to the doors that need it, and amends their `answers`."""
+    off = {
+        name: found
+        for name, found in answers.items()
+        if isinstance(found, Findings) and found.status and (confirmed or is_off(found.status.time))
+    }
+
+    def work(door: DoorRecord, client: DoorClient) -> Findings:
+        return Visit(site, door, client, wanted).set_clock(confirmed)
+
+    for name, answer in visit_all([door for door in doors if door.name in off], port, work).items():
+        if isinstance(answer, Findings):
+            off[name].status, off[name].clock_doubt = answer.status, answer.clock_doubt
+        else:
+            off[name].problem = f"its clock was not set: {answer}"

@@ -143,6 +143,8 @@ def _clocks(doubt: ClockDoubt, zone: str) -> str:
     computer = f"this computer says {_moment(doubt.computer_time, zone)}"
     if doubt.is_impossible:
         return f"{computer}, and a door keeps only the years {YEARS[0]} to {YEARS[-1]}"
+    if doubt.door_time is None and doubt.dissent:
+        return f"{computer}, but door {doubt.dissent[0]} says {_moment(doubt.dissent[1], zone)}"
     if doubt.door_time is None:
         return (
             f"{computer}, but the last time that this site knows of is {_moment(doubt.lived_through, zone)}"

@@ -33,6 +33,7 @@ class DoorRecord(NamedTuple):
     restored_revision: int | None  # that of the backup, from a restore until the door's next flash
     file: str | None  # the text of its door file, which the first release did not keep
     installed_at: float
+    clock_lead_s: int  # how far its clock was ahead of the computer's, when last read
 
 
 class Doors:
@@ -131,11 +132,16 @@ class Doors:
         ).fetchone()
         return int(row[0])
 
-    def witness(self, moment: int) -> None:
-        self.database.execute("UPDATE site_clock SET lived_through = max(lived_through, ?)", [moment])
+    def clock_read(self, door: DoorRecord, door_time: int) -> None:
+        now = int(time.time())
+        self._update(door, clock_lead_s=door_time - now)
+        self.database.execute(
+            "UPDATE site_clock SET lived_through = max(lived_through, ?)", [min(door_time, now)]
+        )
 
     def vouch_for(self, now: int) -> None:
-        """Whatever bears a later date was dated by a wrong clock."""
+        """Whatever bears a later date was dated by a wrong clock, and any door that disagrees has one."""
+        self.database.execute("UPDATE doors SET clock_lead_s = 0")
         self.database.execute(
             "UPDATE site_clock SET disowned_until = max(disowned_until, ?), lived_through = ?",
             (self.lived_through(), now),

@@ -1,6 +1,5 @@
 """One visit to one door: learn what it holds, and bring it up to date if its roster is this site's."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -44,9 +43,12 @@ class Visit:
         self._look()
         return self.found
 
-    def flash(self, force: bool, clock_confirmed: bool, progress: Progress) -> Findings:
+    def set_clock(self, confirmed: bool) -> Findings:
+        self.found.clock_doubt = keep_time(self.site, self.client, confirmed)
+        return self.ask()
+
+    def flash(self, force: bool, progress: Progress) -> Findings:
         found = self.found
-        found.clock_doubt = keep_time(self.site, self.client, clock_confirmed)
         status, held = self._look()
         wanted, ledger = self._recall()
         revision = wanted.settings.revision
@@ -99,7 +101,7 @@ class Visit:
                     continue  # a flash went on meanwhile, so the answer may be stale
                 self._note(ledger, held, status.digest, status.capacity)
                 if status.time is not None:
-                    self.site.doors.witness(min(status.time, int(time.time())))
+                    self.site.doors.clock_read(self.door, status.time)
             self.found.status, self.found.is_foreign = status, not ledger.owns(status)
             return status, held
 

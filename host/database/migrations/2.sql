@@ -2,6 +2,7 @@ CREATE TABLE sheet_columns (
     lookup TEXT NOT NULL, heading TEXT NOT NULL, meaning TEXT NOT NULL, layout TEXT NOT NULL,
     PRIMARY KEY (lookup, layout)
 );
+ALTER TABLE doors ADD clock_lead_s INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE doors ADD ledger TEXT;
 UPDATE doors SET ledger = (
     SELECT json_array(

@@ -411,3 +411,32 @@ def test_an_interrupted_retirement_does_not_let_an_old_copy_readmit(owner, door,
     wiring.once(RETIRE, unplug)
     second("door", "retire", "front", status=2)
     assert "--force" in refusal(second) and not door.admits(ADA) and not door.admits(BEN)
+
+
+@pytest.mark.parametrize("witness", ["in this run", "as last read"])
+def test_a_door_that_lost_the_time_takes_none_that_another_door_contradicts(
+    owner, door, wiring, today, witness
+):
+    owner("access", "Ada", "--expires", "2030-06-02")
+    gate = wiring.install(owner, "gate")
+    door.client.set_clock(today(2030, 6, 5))
+    today(2030, 6, 1)
+    if witness == "as last read":
+        owner("status", status=2)
+    said = refusal(owner, *["gate"] * (witness == "as last read"))
+    assert "gate's clock was not set" in said and "door front says 2030-06-05" in said
+    assert not gate.admits(ADA) and gate.admits(BEN)
+    now = today(2030, 6, 5)
+    owner("flash")
+    assert gate.client.status().time == now
+
+
+def test_a_door_that_lost_the_time_takes_none_from_before_its_own_log(owner, door, today):
+    owner("access", "Ada", "--expires", "2030-06-02")
+    owner("flash")
+    door.client.set_clock(today(2030, 6, 5))
+    door.news()
+    door.boot()
+    today(2030, 6, 1)
+    assert "knows of is 2030-06-05" in refusal(owner) and not door.admits(ADA)
+    owner("flash", "--set-clock")
