@@ -12,7 +12,7 @@ from host.config.boards import BOARDS as BOARDS
 from host.config.door_file import door_name, example, read_config
 from host.database.doors import DoorRecord
 from host.database.site import Site
-from host.errors import RidgelatchError
+from host.errors import RidgelatchError, Unreachable
 from host.fleet import retiring
 from host.fleet.concerns import Trouble as Trouble
 from host.fleet.reach import chosen_doors, visit_all
@@ -33,6 +33,10 @@ SECRETS = ("wifi_password", "password", "authority")
 
 class Retired(NamedTuple):
     name: str
+    is_erased: bool
+    still_admits: list[str]
+    doorless: list[str]  # the people who had no other door
+    unread_alarms: int  # and gaps, in its log
     left_undone: list[str]
 
 
@@ -108,27 +112,37 @@ def check_file(file: Path) -> dict[str, object]:
 
 
 def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -> Retired:
-    """Takes a door off its board, off the broker and out of the site. A `lost` board is not erased."""
+    """Takes a door off its board, off the broker and out of the site.
+
+    If it is `lost`, that goes ahead even if its board cannot be erased.
+    """
     from host.fleet import retained  # which loads the MQTT library
 
-    door = site.doors.get(name)
-    on_board = None
-    if not lost:
+    door, left_undone, is_erased = site.doors.get(name), [], True
+    try:
         retiring.erase(site, door, port)
-    elif door.settings.get("network"):
-        on_board = (
+    except (Unreachable, retiring.FirmwareTooOld):
+        if not lost:
+            raise
+        is_erased = False
+        left_undone.append(
             "Its board still holds its templates and the Wi-Fi and broker passwords: change those passwords."
+            if door.settings.get("network")
+            else "Its board still holds whatever it held."
         )
-    else:
-        on_board = "Its board still holds whatever it held."
-    on_broker = retained.clear(door, may_return=lost)
+    if on_broker := retained.clear(door, may_return=not is_erased):
+        left_undone.append(on_broker)
     with site.change(erasing=True):
+        names, doorless = site.people.names(), []
+        admitted = sorted(names.get(each, f"person {each}") for each in site.doors.get(door.name).people)
         site.doors.remove(door)
         for person in site.people.all():  # or a later door of this name would admit them
             if person.access.doors and door.name in person.access.doors:
                 others = tuple(other for other in person.access.doors if other != door.name)
                 site.people.set_access(person, person.access._replace(doors=others))
-    return Retired(door.name, [line for line in (on_board, on_broker) if line])
+                doorless += [] if others else [person.name]
+        alarms = len(site.events.select([door.name]).unread)
+    return Retired(door.name, is_erased, admitted, doorless, alarms, left_undone)
 
 
 def claim(site: Site, name: str) -> Claimed:

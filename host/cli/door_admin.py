@@ -7,7 +7,8 @@ import click
 from host.api import doors
 from host.api.site import Site
 from host.cli.options import port_option, with_site
-from host.cli.output import json_option, note, print_json, print_table, progress, say
+from host.cli.output import counted, json_option, note, print_json, print_table, progress, say
+from host.cli.people import some_of
 
 
 @click.group()
@@ -39,13 +40,25 @@ def check(file: Path, as_json: bool) -> None:
 @door.command()
 @click.argument("name")
 @port_option
-@click.option("--lost", is_flag=True, help="The board is broken or gone: forget it without erasing it.")
+@click.option(
+    "--lost", is_flag=True, help="The board is broken or gone: forget it even if it cannot be erased."
+)
 @with_site
 def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
     """Collect a door's log, erase its templates and passwords, take it off the broker, and forget its key."""
     with progress(f"Retiring {name}"):
         retired = doors.retire(site, name, port, lost)
-    say(f"Retired door {retired.name}." + ("" if lost else " It admits nobody now."))
+    say(f"Retired door {retired.name}." + (" It admits nobody now." if retired.is_erased else ""))
+    if retired.still_admits:
+        say(
+            f"While it has power it STILL ADMITS {some_of(retired.still_admits)}, and no removal reaches it:"
+            " cut its power, or disconnect its strike."
+        )
+    if retired.doorless:
+        say(f"No door is left for {some_of(retired.doorless)}: give them one with `access --doors`.")
+    if retired.unread_alarms:
+        alarms = counted(retired.unread_alarms, "new alarm or gap", "new alarms or gaps")
+        say(f"Its log holds {alarms}: run `ridgelatch log`.")
     for line in retired.left_undone:
         say(line)
 

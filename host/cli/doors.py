@@ -121,11 +121,10 @@ def _ask_about_clock(site: Site, report: Standing, port: str | None) -> Standing
 def _failures(report: Standing, zone: str) -> Iterator[str]:
     name = report.door
     if report.is_foreign:
-        gains = _phrases(WOULD_GAIN, report.lacking) or ["nobody would get back in"]
         yield (
             f"{name} was not flashed: it holds a roster that this copy of the site did not write, perhaps a"
             f" newer roster. Flash from the copy that did, or overwrite it with --force, after which"
-            f" {'; '.join(gains + _phrases(WOULD_LOSE, report.surplus))}"
+            f" {'; '.join(_overwriting(report))}"
         )
     elif report.problem:
         text = f"{name} was {'only partly' if report.flashed else 'not'} flashed: {report.problem}"
@@ -137,6 +136,19 @@ def _failures(report: Standing, zone: str) -> Iterator[str]:
     if doubt := report.clock_doubt:
         remedy = "" if doubt.is_impossible else ", or use --set-clock if it is right"
         yield f"{name}'s clock was not set: {_clocks(doubt, zone)}. Correct this computer's clock{remedy}"
+
+
+def _overwriting(report: Standing) -> list[str]:
+    """A door shows only that a person's entry differs, so that it may be either wider or narrower."""
+    unclear = [name for name in report.lacking.limits if name in report.surplus.limits]
+    gains, losses = (
+        names._replace(limits=[name for name in names.limits if name not in unclear])
+        for names in (report.lacking, report.surplus)
+    )
+    changes = [f"the card, name, hours or last day of {some_of(unclear)} would change"] if unclear else []
+    return (_phrases(WOULD_GAIN, gains) + changes or ["nobody would get back in"]) + _phrases(
+        WOULD_LOSE, losses
+    )
 
 
 def _clocks(doubt: ClockDoubt, zone: str) -> str:

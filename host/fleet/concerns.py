@@ -53,7 +53,8 @@ def concerns(door: DoorRecord, roster: Roster, found: Findings) -> Iterator[Conc
         yield Concern(Trouble.OVERFULL, amount=len(fingers))
     limited = sorted({finger.name for finger in fingers if finger.rule != EntryRule()})
     network = settings.get("network")
-    if limited and status and status.clock_fault:
+    # A chip has no time to give before the door's first flash.
+    if limited and status and status.clock_fault and (status.revision or status.time):
         yield Concern(Trouble.CLOCK_CHIP, limited)
     elif limited and settings.get("clock_sda_pin") is None and not (network and network["time_server"]):
         yield Concern(Trouble.NO_CLOCK, limited)

@@ -440,3 +440,54 @@ def test_a_door_that_lost_the_time_takes_none_from_before_its_own_log(owner, doo
     today(2030, 6, 1)
     assert "knows of is 2030-06-05" in refusal(owner) and not door.admits(ADA)
     owner("flash", "--set-clock")
+
+
+def test_a_door_called_lost_is_erased_if_it_answers(owner, door, wiring):
+    wiring.once(RETIRE, door.settle, after=True)
+    assert "admits nobody" in owner("door", "retire", "front", "--lost").stdout and not door.admits(ADA)
+
+
+def test_a_lost_door_names_those_whom_it_still_admits(owner, door, wiring):
+    owner("remove", "Ada")
+    del wiring.rigs["front"]
+    said = owner("door", "retire", "front", "--lost").stdout
+    assert "STILL ADMITS Ada, Ben" in said and "cut its power" in said and "admits nobody" not in said
+
+
+def test_retiring_tells_of_alarms_and_of_people_left_without_a_door(owner, door, wiring):
+    wiring.once(RETIRE, door.settle, after=True)
+    owner("access", "Ada", "--doors", "front")
+    with open_site(owner.folder) as site, site.change():
+        site.database.execute("UPDATE fingers SET duress = 1")
+    owner("flash")
+    assert door.admits(BEN)
+    said = owner("door", "retire", "front").stdout
+    assert "1 new alarm" in said and "No door is left for Ada:" in said and "STILL" not in said
+    assert "duress" in owner("log").stdout
+
+
+def test_a_chip_that_was_never_set_is_no_fault(owner, wiring):
+    wiring.install(owner, chip=DeadChip())
+    enrol(owner, "Ada", ADA)
+    owner("access", "Ada", "--hours", "Mon")
+    assert "wires and battery" not in owner("status").stdout
+    assert "wires and battery" in owner("flash").stdout
+
+
+def test_another_copy_s_change_of_card_is_not_called_wider_and_narrower(owner, door):
+    owner("access", "Ada", "--hours", "Mon")
+    owner("flash")
+    second = copy_of(owner)
+    owner("access", "Ada", "--card", 7)
+    owner("flash")
+    assert refusal(second).endswith("after which the card, name, hours or last day of Ada would change.\n")
+
+
+def test_an_unchanged_door_erases_nothing_for_changes_that_pass_it_by(owner, door):
+    door.settle()
+    before = door.client.status()
+    for name in ("Cy", "Di"):
+        enrol(owner, name)
+    assert "already up to date" in owner("flash").stdout
+    after = door.client.status()
+    assert after.revision > before.revision and not after.erasing
