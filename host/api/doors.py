@@ -71,7 +71,7 @@ def flash(
 
     due = doors
     for _ in range(ROUNDS):
-        answers |= visit_all(due, port, work)
+        answers |= visit_all(site, due, port, work)
         due = [door for door in doors if is_stale(answers[door.name])]
     # Only now, because any door's clock may show that the computer's is wrong.
     _set_clocks(site, doors, port, set_clock, answers, wanted)
@@ -88,7 +88,7 @@ def status(
     """A door that cannot be reached is judged by what it last said, as all are if `offline`."""
     doors, wanted = chosen_doors(site, names, port), following(site)
     asked = visit_all(
-        [] if offline else doors, port, lambda door, client: Visit(site, door, client, wanted).ask()
+        site, [] if offline else doors, port, lambda door, client: Visit(site, door, client, wanted).ask()
     )
     return judge(site, {door.name: asked.get(door.name, Findings()) for door in doors}, wanted)
 
@@ -171,7 +171,7 @@ def _set_clocks(
     def work(door: DoorRecord, client: DoorClient) -> Findings:
         return Visit(site, door, client, wanted).set_clock(confirmed)
 
-    for name, answer in visit_all([door for door in doors if door.name in off], port, work).items():
+    for name, answer in visit_all(site, [door for door in doors if door.name in off], port, work).items():
         if isinstance(answer, Findings):
             off[name].status, off[name].clock_doubt = answer.status, answer.clock_doubt
         else:

@@ -3,15 +3,18 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
 from host.database.doors import DoorRecord
 from host.database.site import Site
-from host.errors import BadInput, NotFound, RidgelatchError, Unreachable
+from host.errors import BadInput, Conflict, NotFound, RidgelatchError, Unreachable
 from host.link import transport
+from host.link.channel import WrongKey
 from host.link.client import DoorClient
+
+GUESS_PATIENCE_S = 2
 
 Result = TypeVar("Result")
 
@@ -29,10 +32,19 @@ def chosen_doors(
 
 
 @contextmanager
-def reach(door: DoorRecord, port: str | None = None) -> Iterator[DoorClient]:
+def reach(door: DoorRecord, port: str | None = None, site: Site | None = None) -> Iterator[DoorClient]:
+    """With the `site`, a cable that leads to another of its doors is reported as such."""
     if port := port or _usual_port(door):
         with transport.SerialTransport(port) as cable:
-            yield DoorClient(cable, door.key, door.name)
+            try:
+                yield DoorClient(cable, door.key, door.name)
+            except WrongKey:
+                for other in site.doors.all() if site else ():
+                    if other.key != door.key and _answers(other, cable):
+                        raise Conflict(
+                            f"the board on {port} is door {other.name}, not {door.name}: check the port"
+                        ) from None
+                raise
     elif door.settings["network"]:
         from host.link.broker import MqttTransport
 
@@ -43,7 +55,10 @@ def reach(door: DoorRecord, port: str | None = None) -> Iterator[DoorClient]:
 
 
 def visit_all(
-    doors: Sequence[DoorRecord], port: str | None, work: Callable[[DoorRecord, DoorClient], Result]
+    site: Site,
+    doors: Sequence[DoorRecord],
+    port: str | None,
+    work: Callable[[DoorRecord, DoorClient], Result],
 ) -> dict[str, Result | RidgelatchError]:
     """Results by door. Doors that were all installed from one USB port take turns on it."""
     turns = {port or _usual_port(door): threading.Lock() for door in doors}
@@ -52,7 +67,7 @@ def visit_all(
     def call_on(door: DoorRecord) -> None:
         cable = port or _usual_port(door)
         try:
-            with turns[cable] if cable else nullcontext(), reach(door, port) as client:
+            with turns[cable] if cable else nullcontext(), reach(door, port, site) as client:
                 result = work(door, client)
             pending[door.name].set_result(result)
         except RidgelatchError as error:
@@ -69,7 +84,7 @@ def visit_all(
 def collect_logs(
     site: Site, doors: Sequence[DoorRecord], port: str | None
 ) -> dict[str, int | RidgelatchError]:
-    return visit_all(doors, port, partial(collect_log, site))
+    return visit_all(site, doors, port, partial(collect_log, site))
 
 
 def collect_log(site: Site, door: DoorRecord, client: DoorClient) -> int:
@@ -78,6 +93,12 @@ def collect_log(site: Site, door: DoorRecord, client: DoorClient) -> int:
     with site.record():
         site.doors.log_collected(door, batch.log_id, batch.next)
         return site.events.add(door.name, batch)
+
+
+def _answers(door: DoorRecord, cable: transport.Transport) -> bool:
+    with suppress(Unreachable):
+        return bool(DoorClient(cable, door.key, door.name, GUESS_PATIENCE_S).status())
+    return False
 
 
 def _usual_port(door: DoorRecord) -> str | None:

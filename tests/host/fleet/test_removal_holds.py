@@ -491,3 +491,9 @@ def test_an_unchanged_door_erases_nothing_for_changes_that_pass_it_by(owner, doo
     assert "already up to date" in owner("flash").stdout
     after = door.client.status()
     assert after.revision > before.revision and not after.erasing
+
+
+def test_another_door_s_port_is_named_and_no_install_is_advised(owner, door, wiring):
+    wiring.install(owner, "shed")
+    said = refusal(owner, "shed", "--port", "front")
+    assert "the board on front is door front, not shed" in said and "install" not in said
