@@ -90,9 +90,8 @@ def test_a_retired_door_does_not_come_back_after_an_outage(broker, online_door):
 
 
 def test_a_lost_door_is_cleared_and_kept_away_but_its_name_is_free(site, broker, listener, front, tmp_path):
-    listener.publish(FRONT + "/availability", "offline", retain=True)  # as its last will would
-    listener.wait_for(FRONT + "/availability", b"offline")
-    assert "change those passwords" in command(site, "door", "retire", "front", "--lost")
+    out_of_reach = ("--port", "no-such-port")
+    assert "change those passwords" in command(site, "door", "retire", "front", "--lost", *out_of_reach)
     front.power_cycle()
     wait_for_trouble(front, "claimed its topic")
     assert list(broker.retained()) == [FRONT + "/link/claim"]

@@ -26,6 +26,7 @@ from host.link.client import DoorClient, Event, LogBatch
 from host.model.people import IMAGE
 from host.sensors.desk import open_desk
 from tests.support.network.broker import MOSQUITTO, Broker, wait_until
+from tests.support.wired import enrol
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 fresh = count(10)
@@ -255,7 +256,7 @@ def test_a_retired_door_is_erased_and_forgotten(owner, scans):
 def test_a_retired_door_leaves_peoples_access(owner, scans):
     with open_site(owner.folder) as site, site.change():
         for name in ("back", "front"):
-            site.doors.register({"name": name}, "port")
+            site.doors.register({"name": name, "network": None}, "port")
     owner("enroll", "Ada", *scans(1), "--doors", "back")
     owner("door", "retire", "back", "--lost")
     with open_site(owner.folder) as site:
@@ -264,6 +265,7 @@ def test_a_retired_door_leaves_peoples_access(owner, scans):
 
 @pytest.mark.parametrize("option", ["--doors", "--hours", "--expires"])
 def test_an_empty_option_lifts_no_limit(owner, option):
+    enrol(owner, "Ada")
     assert f"{option} is empty" in owner.refused("access", "Ada", option, "")
 
 
