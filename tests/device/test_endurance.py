@@ -15,11 +15,11 @@ import gc, json, os, random
 from array import array
 from cryptolib import aes
 from flash import Flash
-from device import door
+import device.door
 from device.recognition.recognizer import Recognizer
 from stand_ins import Bench, Ticks, replay_requests
 
-door.ticks_ms = Ticks.read
+device.door.ticks_ms = Ticks.read
 HERE = os.getcwd() + "/"
 Flash(open("flash.img", "r+b")).mount("/flash")
 os.chdir("/flash")

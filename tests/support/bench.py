@@ -74,7 +74,9 @@ class WholeDoor:
         """Touch once. Returns the door's ruling."""
         self.lift()
         self.sensor.queue([image])
-        return self.next_event(RULINGS).kind
+        ruling = self.next_event(RULINGS).kind
+        self.board.sync()  # the bench hears of the pins by another way, which may be slower
+        return ruling
 
     def lift(self):
         """Wait until the door has seen bare glass."""

@@ -14,12 +14,12 @@ import os
 from hashlib import sha256
 from cryptolib import aes
 from cuts import after, blank, every_cut, on_flash
-from device import door
+import device.door
 from device.formats.template import TEMPLATE_BYTES
 from device.storage.store import Store
 from stand_ins import Bench, Ticks, replay_requests
 
-door.ticks_ms = Ticks.read
+device.door.ticks_ms = Ticks.read
 HERE = os.getcwd() + "/"
 
 def occupy(blocks):
