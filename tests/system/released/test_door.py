@@ -103,7 +103,7 @@ def test_an_upgraded_door_admits_the_same_people_and_keeps_its_log(owner):
         assert rulings_since_the_release(owner, door.board.port) == RULINGS
     with running("today's") as door:
         owner("remove", "Ada", "--finger", "left")
-        owner("flash", "front", "--port", door.board.port)
+        owner("flash", "front", "--port", door.board.port, "--set-clock")  # its log ends on that Monday
         assert admits(door, "ada", 2) and not admits(door, "ada-duress", 2)
 
 
