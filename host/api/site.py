@@ -6,6 +6,7 @@ from host.database.site import DEFAULT_ONE_IN, create_site
 from host.database.site import Site as Site
 from host.database.site import exists as exists
 from host.database.site import open_site as open_site
+from host.database.site import uncleaned as uncleaned
 from host.errors import BadInput, Conflict, Unavailable
 from host.model.zones import zone_named
 

@@ -11,7 +11,8 @@ from typing import Any
 
 import click
 
-from host.api.site import open_site
+from host.api.site import open_site, uncleaned
+from host.cli.output import note
 from host.errors import BadInput
 
 SITE_VARIABLE = "RIDGELATCH_SITE"
@@ -41,14 +42,19 @@ def site_option(command: Command) -> Command:
 
 
 def with_site(command: Command) -> Command:
-    """Passes the open site first."""
+    """Passes the open site first, and afterwards names any copy that an erasure has yet to reach."""
 
     @site_option
     @wraps(command)
-    def opened(folder: Path, **arguments: Any) -> Any:
+    def opened(folder: Path, **arguments: Any) -> None:
         _take_signals_as_ctrl_c()
         with open_site(folder) as site:
-            return command(site, **arguments)
+            command(site, **arguments)
+            for place in uncleaned(site):
+                note(
+                    f"The roster kept in {place} is busy or cannot be written, so it may still hold what was"
+                    " erased here. Every command tries again: close what has it open, or delete that folder."
+                )
 
     return opened
 

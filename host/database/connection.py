@@ -33,7 +33,8 @@ class _Lease:
 class Database:
     """Each thread has its own connection, and so its own transactions. With no path, it is in memory."""
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, patient: bool = True) -> None:
+        self._patient = patient
         self._path = path and path.resolve()
         self._inode = path and path.stat().st_ino
         self._threads: threading.local | None = threading.local()
@@ -43,7 +44,7 @@ class Database:
         if (own := self._threads) is None:
             raise Conflict("The site is closed: use it inside `with open_site(...)`.")
         if not hasattr(own, "lease"):
-            own.lease = _Lease(_open(self._path))
+            own.lease = _Lease(_open(self._path, self._patient))
         connection: sqlite3.Connection = own.lease.connection
         if self._path and not connection.in_transaction and self._path.stat().st_ino != self._inode:
             raise Conflict(f"{self._path} was replaced by a restore: start again.")
@@ -111,9 +112,9 @@ class Database:
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[Database]:
+def connect(path: Path, patient: bool = True) -> Iterator[Database]:
     """An existing file, brought up to the current schema."""
-    with _explained(path), closing(Database(path)) as database:
+    with _explained(path), closing(Database(path, patient)) as database:
         if database.column("PRAGMA application_id") != [APPLICATION_ID]:
             raise BadInput(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
         database.migrate()
@@ -139,11 +140,10 @@ def held_still(path: Path) -> Iterator[bytes]:
         yield contents
 
 
-def _open(path: Path | None) -> sqlite3.Connection:
+def _open(path: Path | None, patient: bool = True) -> sqlite3.Connection:
     uri = f"{path.resolve().as_uri()}?mode=rw" if path else ":memory:"
-    connection = sqlite3.connect(
-        uri, WAIT_FOR_OTHER_COMMAND_S, isolation_level=None, check_same_thread=False, uri=True
-    )
+    wait_s = WAIT_FOR_OTHER_COMMAND_S if patient else 0
+    connection = sqlite3.connect(uri, wait_s, isolation_level=None, check_same_thread=False, uri=True)
     connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA foreign_keys=ON")
     return connection
 

@@ -3,22 +3,14 @@
 import time
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from host.database.doors import Doors
 from host.database.people import People
 from host.model.names import lookup
 
 KEPT_FOLDER = "replaced"
-
-
-class Erasable(NamedTuple):
-    """What an erasure can take from a site. People go by name: one enrolled twice has two numbers."""
-
-    fingers: set[tuple[str, str, int]]
-    people: set[str]
-    names: set[str]
-    door_keys: set[bytes]
+# An empty file beside a kept roster, named by the mark of something that is yet to be erased from it.
+DUE = ".to-erase"
 
 
 def new_place(folder: Path) -> Path:
@@ -27,26 +19,40 @@ def new_place(folder: Path) -> Path:
     return next(place for place in places if not place.exists())
 
 
-def erasable(people: People, doors: Doors) -> Erasable:
-    present = {lookup(each.name): each.fingers for each in people.all()}
-    return Erasable(
-        {(name, finger.label, finger.enrolled_at) for name in present for finger in present[name]},
-        set(present),
-        set(map(lookup, people.names().values())),
-        {door.key for door in doors.all()},
-    )
+def places(folder: Path) -> list[Path]:
+    return sorted(place for place in folder.glob(f"{KEPT_FOLDER}/*") if place.is_dir())
 
 
-def erase_alike(people: People, doors: Doors, before: Erasable, after: Erasable) -> None:
-    """Take from a kept site what its successor lost between `before` and `after`."""
-    for name, label, _ in before.fingers - after.fingers:
-        if (person := people.find(name)) and (finger := person.finger(label)):
-            people.remove_finger(finger)
-    forgotten = before.names - after.names
-    for person in filter(None, map(people.find, (before.people - after.people) | forgotten)):
-        people.remove(person)
-    for name in forgotten:
-        people.forget(name)
+def due(place: Path) -> list[Path]:
+    return list(place.glob(f"*{DUE}"))
+
+
+def erasable(people: People, doors: Doors) -> set[tuple[str, int]]:
+    """The marks of what an erasure can take. A finger's has its date, since a new one may take its label."""
+    marks = {(_mark("name", name), 0) for name in people.names().values()}
+    for person in people.all():
+        marks.add((_mark("person", person.name), 0))
+        marks |= {(_mark("finger", person.name, each.label), each.enrolled_at) for each in person.fingers}
+    return marks | {(_mark("door", door.key.hex()), 0) for door in doors.all()}
+
+
+def erase(people: People, doors: Doors, marks: set[str]) -> None:
+    for person in people.all():
+        for finger in person.fingers:
+            if _mark("finger", person.name, finger.label) in marks:
+                people.remove_finger(finger)
+        if marks & {_mark("person", person.name), _mark("name", person.name)}:
+            people.remove(person)
+    for name in people.names().values():
+        if _mark("name", name) in marks:
+            people.forget(name)
     for door in doors.all():
-        if door.key in before.door_keys - after.door_keys:
+        if _mark("door", door.key.hex()) in marks:
             doors.remove(door)
+
+
+def _mark(*words: str) -> str:
+    """Spells out no name or key. People go by name, because one enrolled twice has two numbers."""
+    import hashlib  # loads OpenSSL, which `list` has no use for
+
+    return hashlib.sha256("\n".join(map(lookup, words)).encode()).hexdigest()

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from host.database.connection import Database
 from host.database.doors import Doors
 from host.database.events import Events
 from host.database.people import People
-from host.errors import NotFound, RidgelatchError, Unavailable
+from host.errors import BadInput, NotFound, RidgelatchError, Unavailable
 from host.private import clear_drafts, write_private
 
 ROSTER_FILE = "roster.sqlite3"
@@ -86,17 +86,32 @@ class Site:
 
     @contextmanager
     def _erasing_from_kept_sites(self) -> Iterator[None]:
-        """Whatever is erased from this site meanwhile goes from those too, and first."""
-        places = [place for place in self.folder.glob(f"{kept.KEPT_FOLDER}/*") if place.is_dir()]
-        before = kept.erasable(self.people, self.doors) if places else None
+        """Whatever is erased from this site meanwhile goes from those too, and first if they are free."""
+        places = kept.places(self.folder)
+        before = kept.erasable(self.people, self.doors) if places else set()
         yield
-        if before and before != (after := kept.erasable(self.people, self.doors)):
+        for mark, _ in before and before - kept.erasable(self.people, self.doors):
             for place in places:
+                (place / f"{mark}{kept.DUE}").touch(0o600)
+        _clean_kept_sites(self.folder)
+
+
+def uncleaned(site: Site) -> list[Path]:
+    """The kept sites that an erasure has yet to reach. Each opening of the site tries them again."""
+    return list(filter(kept.due, kept.places(site.folder)))
+
+
+def _clean_kept_sites(folder: Path) -> None:
+    for place in kept.places(folder):
+        if due := kept.due(place):
+            with suppress(RidgelatchError, OSError):  # it is busy, or its disk is full: the rest stays due
                 try:
-                    with open_site(place) as site, site.change(erasing=True):
-                        kept.erase_alike(site.people, site.doors, before, after)
-                except RidgelatchError:
+                    with open_site(place, patient=False) as site, site.change(erasing=True):
+                        kept.erase(site.people, site.doors, {file.stem for file in due})
+                except (BadInput, NotFound):
                     shutil.rmtree(place)  # nobody can be picked out of a damaged file
+                for file in due:
+                    file.unlink(missing_ok=True)
 
 
 def exists(folder: Path) -> bool:
@@ -104,10 +119,12 @@ def exists(folder: Path) -> bool:
 
 
 @contextmanager
-def open_site(folder: Path) -> Iterator[Site]:
+def open_site(folder: Path, patient: bool = True) -> Iterator[Site]:
+    """Unless `patient`, it raises `Unavailable` where it would wait for another command."""
     if not exists(folder):
         raise NotFound(f"There is no roster in {folder}: run `ridgelatch init`, or give --site.")
-    with connection.connect(folder / ROSTER_FILE) as database:
+    with connection.connect(folder / ROSTER_FILE, patient) as database:
+        _clean_kept_sites(folder)
         yield Site(folder, database)
 
 

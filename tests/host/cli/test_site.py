@@ -259,6 +259,26 @@ def test_removal_reaches_the_copy_that_a_restore_kept(owner, is_damaged):
             assert sorted(site.people.names().values()) == ["p1", "p2"]
 
 
+@pytest.mark.parametrize("lock", ["BEGIN", "BEGIN IMMEDIATE", "BEGIN EXCLUSIVE"])
+def test_a_busy_kept_roster_is_named_and_cleaned_later(owner, lock):
+    records, key = owner.populate(3), add_door(owner, "front")
+    owner("backup", "saved", env=SECRET)
+    owner("restore", "saved", "--force", env=SECRET)
+    (kept,) = owner.folder.glob("replaced/*/roster.sqlite3")
+    with closing(sqlite3.connect(kept, isolation_level=None)) as other:
+        other.execute(lock)
+        other.execute("SELECT * FROM people").fetchall()
+        for command in ("remove p0 --forget", "remove p1 --finger thumb", "door retire front --lost", "list"):
+            assert f"kept in {kept.parent} is busy" in owner(*command.split()).stderr
+        assert owner.names() == ["p1", "p2"]
+    assert holds(owner, records["p0"])
+    assert not owner("list").stderr
+    assert [holds(owner, each) for each in records.values()] == [False, False, True]
+    assert key not in kept.read_bytes() and list(kept.parent.iterdir()) == [kept]
+    with open_site(kept.parent) as site:
+        assert sorted(site.people.names().values()) == ["p1", "p2"]
+
+
 @pytest.mark.parametrize("site", ["site", "fresh"])
 def test_a_killed_restore_leaves_nothing_that_outlives_a_removal(owner, site):
     records = owner.populate(2)
