@@ -28,6 +28,8 @@ class Restored(NamedTuple):
     people_back: tuple[str, ...] = ()  # removed since the backup
     people_gaining: tuple[str, ...] = ()  # the others who get a door, hours, days, a card or a finger
     doors_back: tuple[str, ...] = ()  # only in the backup, so perhaps retired since
+    old_zone: str | None = None  # if the backup has another
+    old_one_in: int | None = None  # if the backup's false-accept rate is laxer
 
 
 def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
@@ -116,9 +118,14 @@ def _succeed(site: Site, old_contents: bytes) -> Restored:
     """Take over the doors of the roster that `site` replaces, if that can be read and is the same site's."""
     with suppress(RidgelatchError), draft(old_contents) as old, site.record():
         doors, people = old.doors.all(), old.people.all()
-        left = tuple(person.name for person in people if not site.people.find(person.name))
+        was, now = old.settings, site.settings
+        restored = Restored(
+            people_left=tuple(person.name for person in people if not site.people.find(person.name)),
+            old_zone=was.zone if was.zone != now.zone else None,
+            old_one_in=was.one_in if was.one_in > now.one_in else None,
+        )
         if not _is_same_site(site, old):
-            return Restored(doors_left=tuple(door.name for door in doors), people_left=left)
+            return restored._replace(doors_left=tuple(door.name for door in doors))
         removed = old.people.names().keys() - {person.number for person in people}
         present = {lookup(person.name): person for person in people}
         back, gaining = [], []
@@ -127,10 +134,9 @@ def _succeed(site: Site, old_contents: bytes) -> Restored:
                 back.append(person.name)
             elif not (before := present.get(lookup(person.name))) or person.exceeds(before):
                 gaining.append(person.name)
-        return Restored(
+        return restored._replace(
             doors_back=tuple(name for name in site.doors.names() if not old.doors.find(name)),
             doors_carried=tuple(door.name for door in doors if site.doors.take_over(door)),
-            people_left=left,
             people_back=tuple(back),
             people_gaining=tuple(gaining),
         )

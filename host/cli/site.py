@@ -86,8 +86,19 @@ def restore(file: Path, force: bool, folder: Path) -> None:
     with open_site(folder) as site:
         say(f"Restored {_summary(*saving.census(site))} to {folder}.")
         door_files = saving.write_door_files(site, Path())
+        zone, one_in, _ = site.settings
     if restored.kept_in:
         say(f"The roster that was there is kept in {restored.kept_in}.")
+    if restored.old_zone:
+        say(
+            f"The time zone is now {zone}, which moves everyone's hours:"
+            f" to go back, run `ridgelatch settings --time-zone {restored.old_zone}`."
+        )
+    if restored.old_one_in:
+        say(
+            f"The false-accept rate is now 1 in {one_in:,}, which admits more strangers:"
+            f" to go back, run `ridgelatch settings --false-accept-one-in {restored.old_one_in}`."
+        )
     for heading, names in (
         ("Doors installed since the backup, which stay in the site", restored.doors_carried),
         ("Doors of another site, now only in the kept roster", restored.doors_left),

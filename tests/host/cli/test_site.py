@@ -319,6 +319,19 @@ def test_a_forced_restore_names_whoever_gains_access(owner, since, gains):
     assert ("a finger: p0." in owner("restore", "saved", "--force", env=SECRET).stdout) == gains
 
 
+@pytest.mark.parametrize("source", ["site", "other"])
+@pytest.mark.parametrize(
+    ("zone", "one_in"), [("Europe/Berlin", 10_000), ("Asia/Tokyo", 1_000), ("Europe/Berlin", 50_000)]
+)
+def test_a_forced_restore_tells_of_another_zone_or_a_laxer_rate(owner, source, zone, one_in):
+    owner("--site", "other", "init", "--time-zone", "Europe/Berlin")
+    owner("--site", source, "backup", "saved", env=SECRET)
+    owner("settings", "--time-zone", zone, "--false-accept-one-in", one_in)
+    said = owner("restore", "saved", "--force", env=SECRET).stdout
+    assert ("zone is now Europe/Berlin" in said) == (f"--time-zone {zone}`" in said) == (zone == "Asia/Tokyo")
+    assert ("rate is now 1 in 10,000" in said) == (f"-one-in {one_in}`" in said) == (one_in == 50_000)
+
+
 def test_a_forced_restore_names_a_retired_door_that_is_back(owner):
     add_door(owner, "front")
     add_door(owner, "side")
