@@ -1,10 +1,12 @@
 """From the end of a module's capture to the strike, wire time included, with ten fingers enrolled."""
 
+from contextlib import suppress
 from functools import partial
 from statistics import median
 
 from device.formats.template import USABLE
 from device.recognition.matching.calibration import threshold
+from host.errors import BadInput
 from host.lab.simulation.sensors.ef01_module import EXTRACTION_S
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.virtual import VirtualPort
@@ -50,8 +52,9 @@ def unlocking(route, count=TOUCHES):
                 return False
             return max(engine.search(probe, templates).values(), default=0) * 100 >= threshold(len(templates))
 
-        if is_fast:
-            templates += [prints.enrol([scan(image) for image in member.images]) for member in members]
+        for member in members if is_fast else ():
+            with suppress(BadInput):  # as at enrolment, that finger then goes by image
+                templates.append(prints.enrol([scan(image) for image in member.images]))
         images = [image for member in members for image in [*filter(is_admitted, member.spare_images)][:1]]
     roster = prints.roster(templates, fast_path=desk.sensor.signature if is_fast else "")
     return partial(_admit, route, stored(roster), images[:count])
