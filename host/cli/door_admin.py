@@ -7,8 +7,7 @@ import click
 from host.api import doors
 from host.api.site import Site
 from host.cli.options import port_option, with_site
-from host.cli.output import counted, json_option, note, print_json, print_table, progress, say
-from host.cli.people import some_of
+from host.cli.output import counted, json_option, note, print_json, print_table, progress, say, some_of
 
 
 @click.group()

@@ -11,8 +11,7 @@ from host.api.doors import YEARS, ClockDoubt, Names, Standing, Trouble
 from host.api.site import Site
 from host.cli.main import EXIT_ERROR
 from host.cli.options import is_interactive, port_option, with_site
-from host.cli.output import counted, json_option, note, print_json, progress, say
-from host.cli.people import some_of
+from host.cli.output import counted, json_option, note, print_json, progress, say, some_of
 from host.model.zones import local_time
 
 # For each field of `Names`.

@@ -1,7 +1,7 @@
 """enroll."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
@@ -11,12 +11,9 @@ from host.cli.options import access_options, is_interactive, with_site
 from host.cli.output import json_option, note, print_json, printable, say
 from host.cli.people import remind_to_flash
 from host.errors import BadInput
-from host.model.access import Access, AccessWords, in_words
-from host.model.people import NOT_STATED, NewFinger, UnclearName
+from host.model.access import FIELDS, Access, AccessWords, in_words
+from host.model.people import NOT_STATED, EnrolledFinger, NewFinger, Person, UnclearName
 from host.model.zones import today
-
-if TYPE_CHECKING:
-    from host.api.enrolling import Enrolled
 
 
 @click.command()
@@ -37,18 +34,12 @@ if TYPE_CHECKING:
 @with_site
 def enroll(
     site: Site,
-    name: str,
     images: tuple[Path, ...],
     port: str | None,
     door_name: str | None,
-    label: str | None,
-    new: bool,
-    replace: bool,
-    duress: bool,
-    consent: str | None,
     dpi: float | None,
     as_json: bool,
-    **words: str | None,
+    **about_finger: Any,
 ) -> None:
     """Enrol one finger of NAME, from three or so impressions. No image is kept.
 
@@ -64,8 +55,15 @@ def enroll(
 
     if bool(images) == bool(port or door_name):
         raise BadInput("Give either image files, or --port for a desk sensor, or --door for a door's.")
-    consent = printable((consent or "").strip())
-    finger = _whose(site, NewFinger(name, consent, label, duress, replace, new, AccessWords(**words)))
+    words = AccessWords(*map(about_finger.pop, FIELDS))
+    consent = printable((about_finger.pop("consent") or "").strip())
+    finger = NewFinger(**about_finger, consent=consent, access=words)
+    try:
+        finger = enrolling.check(site, finger)
+    except UnclearName as unclear:
+        if not is_interactive():
+            raise
+        finger = enrolling.check(site, _ask_whose(site, finger, unclear))
     finger = finger._replace(consent=consent or _ask_consent(finger.name))
     if images:
         enrolled = enrolling.from_files(site, finger, images, dpi, note)
@@ -75,21 +73,12 @@ def enroll(
         enrolled = enrolling.at_desk(site, finger, str(port), note)
     if finger.consent == NOT_STATED:
         note(f'Consent is recorded as "{NOT_STATED}". Next time, say how it was given with --consent.')
-    _report(site, enrolled, as_json)
+    _report(site, *enrolled, as_json)
 
 
-def _whose(site: Site, finger: NewFinger) -> NewFinger:
-    from host.api import enrolling
-
-    try:
-        return enrolling.check(site, finger)
-    except UnclearName as unclear:
-        if not is_interactive():
-            raise
-        note(unclear.doubt)
-        answers = {
-            str(number): finger._replace(name=name) for number, name in enumerate(unclear.candidates, 1)
-        }
+def _ask_whose(site: Site, finger: NewFinger, unclear: UnclearName) -> NewFinger:
+    note(unclear.doubt)
+    answers = {str(number): finger._replace(name=name) for number, name in enumerate(unclear.candidates, 1)}
     for number, each in answers.items():
         note(f"  {number}    {each.name} ({_access_line(site, people.get(site, each.name).access)})")
     note(f'  new  a new person called "{finger.name}"')
@@ -97,11 +86,10 @@ def _whose(site: Site, finger: NewFinger) -> NewFinger:
     answer = click.prompt("Who is it? Press Enter to stop", "", show_default=False, err=True).strip().lower()
     if answer not in answers:
         raise BadInput(f"Nobody was enrolled: run it again, and answer {' or '.join(answers)}.")
-    return enrolling.check(site, answers[answer])
+    return answers[answer]
 
 
-def _report(site: Site, enrolled: "Enrolled", as_json: bool) -> None:
-    person, finger, is_new = enrolled
+def _report(site: Site, person: Person, finger: EnrolledFinger, is_new: bool, as_json: bool) -> None:
     name, access = person.name, person.access
     if as_json:
         facts = {"name": name, "new": is_new, "finger": finger.label, "fast_path": finger.fast_path}

@@ -12,6 +12,7 @@ import click
 # Controls and line separators, and the marks that reorder text on a screen.
 UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+MOST_NAMES_SHOWN = 10
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -97,6 +98,11 @@ def _columns(text: str) -> int:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def some_of(names: list[str]) -> str:
+    more = len(names) - MOST_NAMES_SHOWN
+    return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 @contextmanager

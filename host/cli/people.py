@@ -9,13 +9,11 @@ import click
 from host.api import people
 from host.api.site import Site, has_doors
 from host.cli.options import access_options, with_site
-from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say
+from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say, some_of
 from host.model.access import FIELDS, UNCHANGED, AccessWords, in_words
 from host.model.dates import ORDERS
 from host.model.people import Person
 from host.model.zones import local_time, today
-
-MOST_NAMES_SHOWN = 10
 
 
 @click.command("list")
@@ -166,11 +164,6 @@ def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
 def remind_to_flash(site: Site) -> None:
     if has_doors(site):
         note("Run `ridgelatch flash` to tell the doors.")
-
-
-def some_of(names: list[str]) -> str:
-    more = len(names) - MOST_NAMES_SHOWN
-    return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _show(listed: list[Person], zone: str) -> None:
