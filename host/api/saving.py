@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
-from host.errors import Conflict, RidgelatchError, Unavailable, Unconfirmed
+from host.errors import BadInput, Conflict, RidgelatchError, Unavailable, Unconfirmed
 from host.link import simulated
 from host.model.names import lookup
 from host.private import write_private
+
+MIN_PASSPHRASE_LENGTH = 10
 
 Passphrase = Callable[[], str]  # asked for only once the files are known to be in order
 
@@ -34,11 +36,11 @@ class Restored(NamedTuple):
 
 def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
     """An existing file is overwritten only if it is a backup that this site has outgrown."""
-    old = _read(file) if file.exists() else None
+    old = backup.read(file) if file.exists() else None
     if old is not None and not old.startswith(backup.MAGIC):
         raise Conflict(f"{file} exists and is not a backup: choose another name.")
-    secret = passphrase()
-    backup.check_passphrase(secret)
+    if len(secret := passphrase()) < MIN_PASSPHRASE_LENGTH:
+        raise BadInput(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
     if old is not None and (objection := _objection(site, old, secret)):
         raise Conflict(f"{file} {objection}: choose another name, or delete it first.")
     with suppress(Unavailable), site.record():  # a full disk must not prevent a backup
@@ -52,14 +54,15 @@ def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = Fa
         raise Unconfirmed(
             f"There is already a roster in {folder}: give another --site, or --force.", "replace"
         )
-    sealed = _read(file)
+    sealed = backup.read(file)
     backup.check_header(sealed)
     restored = Restored()
     with draft(backup.unseal(sealed, passphrase())) as site:
         make_folder(folder)
         with connection.held_still(folder / ROSTER_FILE) as old_contents:
             if old_contents and replace:
-                restored = _succeed(site, old_contents)._replace(kept_in=_keep(folder, old_contents))
+                restored = _succeed(site, old_contents)._replace(kept_in=(place := kept.new_place(folder)))
+                write_private(place / ROSTER_FILE, old_contents, replace=False)
             site.doors.doubt_all()  # they may have been flashed since the backup
             write_private(folder / ROSTER_FILE, site.contents(), replace=replace)
     for name in restored.doors_left:
@@ -82,11 +85,6 @@ def write_door_files(site: Site, folder: Path) -> dict[str, Path | RidgelatchErr
         except RidgelatchError as error:
             files[door.name] = error
     return files
-
-
-def _read(file: Path) -> bytes:
-    with file.open("rb") as source:
-        return source.read(min(file.stat().st_size, backup.MAX_BACKUP_BYTES))
 
 
 def _objection(site: Site, sealed: bytes, passphrase: str) -> str | None:
@@ -141,10 +139,3 @@ def _succeed(site: Site, old_contents: bytes) -> Restored:
             people_gaining=tuple(gaining),
         )
     return Restored()
-
-
-def _keep(folder: Path, contents: bytes) -> Path:
-    place = kept.new_place(folder)
-    make_folder(place)
-    write_private(place / ROSTER_FILE, contents, replace=False)
-    return place

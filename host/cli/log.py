@@ -6,10 +6,9 @@ import click
 
 from host.api import log as api
 from host.api.site import Site
-from host.cli import output
 from host.cli.main import EXIT_ERROR
 from host.cli.options import port_option, with_site
-from host.cli.output import counted, json_option, note, say
+from host.cli.output import counted, json_option, note, print_csv, print_json_rows, print_table, progress, say
 from host.errors import BadInput, RidgelatchError
 from host.model.dates import parse_date
 
@@ -63,11 +62,11 @@ def log(
     shown = api.events(site, names, person, day, limit, unread_too=is_plain)
     rows = ((event.time and event.time.isoformat(), *event[1:]) for event in shown.events)
     if as_json:
-        output.print_json_rows(COLUMNS, rows)
+        print_json_rows(COLUMNS, rows)
     elif as_csv:
-        output.print_csv(COLUMNS, rows, shown.names)
+        print_csv(COLUMNS, rows, shown.names)
     elif table := [_for_reading(event) for event in shown.events]:
-        output.print_table(("Time", "Door", "Event", "Person", "Score"), table)
+        print_table(("Time", "Door", "Event", "Person", "Score"), table)
         api.mark_read(site, shown)
     else:
         say("No events.")
@@ -82,7 +81,7 @@ def _new_alarms(number: int) -> str:
 
 
 def _collect(site: Site, names: tuple[str, ...], port: str | None) -> bool:
-    with output.progress("Collecting"):
+    with progress("Collecting"):
         results = api.collect(site, names, port)
     failures = {name: result for name, result in results.items() if isinstance(result, RidgelatchError)}
     for name, error in sorted(failures.items()):

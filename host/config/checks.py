@@ -74,7 +74,7 @@ class TomlTable(BaseModel):
             known = [field.alias or name for name, field in table.model_fields.items()]
             near = difflib.get_close_matches((key := place.pop()[:40]).lower(), known, 1)
             remedy = f"did you mean {near[0]}?" if near else f"its keys are {', '.join(known)}."
-            return f"{''.join(place) or 'the file'} has no key {quoted(key)}: {remedy}"
+            return f"{''.join(place) or 'the file'} has no key {as_toml(key)}: {remedy}"
         complaint = COMPLAINTS.get(error["type"], "").format_map(error) or error["msg"]
         return " ".join([*place, complaint.removeprefix("Value error, ")])
 
@@ -96,7 +96,7 @@ def one_of(choices: Mapping[Any, object]) -> GetPydanticSchema:
         for choice, meaning in choices.items():
             if type(choice) is type(spelling) and choice == spelling:
                 return meaning
-        raise ValueError(f"must be {' or '.join(map(quoted, choices))}, not {value!r:.40}.")
+        raise ValueError(f"must be {' or '.join(map(as_toml, choices))}, not {value!r:.40}.")
 
     return _translated(read, {meaning: choice for choice, meaning in choices.items()}.get)
 
@@ -119,6 +119,5 @@ def _translated(read: Callable[[Any], object], write: Callable[[Any], object]) -
     )
 
 
-def quoted(value: object) -> str:
-    """As TOML writes it."""
+def as_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, SkipValidation
 
 from device.formats.settings import DEFAULTS, MAX_STRIKE_MS, DoorSettings
 from host.config.boards import BOARDS, Board, i2c_on, uart_on
-from host.config.checks import COMPLAINTS, TomlTable, must, one_of, quoted, seconds
+from host.config.checks import COMPLAINTS, TomlTable, as_toml, must, one_of, seconds
 from host.config.network import NetworkTable
 from sensor_drivers.discovery import FAMILIES
 
@@ -205,11 +205,11 @@ def text_of(settings: DoorSettings) -> str:
     lines = [
         "# Written by `ridgelatch restore` from the settings that this door was installed with.",
         f"format = {FORMAT}",
-        f"name = {quoted(settings['name'])}",
+        f"name = {as_toml(settings['name'])}",
         f'board = "{board}"  # a guess: `ridgelatch install` says if it is wrong',
     ]
     for title, table in DoorFile.tables().items():
         if None not in [values.get(key) for key, field in table.model_fields.items() if field.is_required()]:
             keys = table.model_construct(None, **values).model_dump(exclude_none=True)
-            lines += ["", f"[{title}]", *(f"{key} = {quoted(value)}" for key, value in keys.items())]
+            lines += ["", f"[{title}]", *(f"{key} = {as_toml(value)}" for key, value in keys.items())]
     return "\n".join(lines) + "\n"

@@ -6,6 +6,7 @@ AES-256-GCM with everything before it as associated data. The key is scrypt of t
 
 import os
 import unicodedata
+from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -18,17 +19,15 @@ VERSION = 1
 SALT_BYTES, NONCE_BYTES, KEY_BYTES = 16, 12, 32
 HEADER_BYTES = len(MAGIC) + 1 + SALT_BYTES + NONCE_BYTES
 SCRYPT_COST = 2**17  # 128 MiB for each guess
-MIN_PASSPHRASE_LENGTH = 10
 MAX_BACKUP_BYTES = 2**30
 
 
-def check_passphrase(passphrase: str) -> None:
-    if len(passphrase) < MIN_PASSPHRASE_LENGTH:
-        raise BadInput(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
+def read(file: Path) -> bytes:
+    with file.open("rb") as source:
+        return source.read(min(file.stat().st_size, MAX_BACKUP_BYTES))
 
 
 def seal(database: bytes, passphrase: str) -> bytes:
-    check_passphrase(passphrase)
     header = MAGIC + bytes([VERSION]) + os.urandom(SALT_BYTES + NONCE_BYTES)
     return header + _cipher(header, passphrase).encrypt(header[-NONCE_BYTES:], database, header)
 

@@ -14,9 +14,11 @@ DUE = ".to-erase"
 
 
 def new_place(folder: Path) -> Path:
-    places = (folder / KEPT_FOLDER / f"{time.strftime('%Y-%m-%d')}-{number}" for number in count(1))
-    (folder / KEPT_FOLDER).mkdir(mode=0o700, exist_ok=True)
-    return next(place for place in places if not place.exists())
+    dated = (folder / KEPT_FOLDER / f"{time.strftime('%Y-%m-%d')}-{number}" for number in count(1))
+    place = next(place for place in dated if not place.exists())
+    place.parent.mkdir(mode=0o700, exist_ok=True)
+    place.mkdir(mode=0o700)
+    return place
 
 
 def places(folder: Path) -> list[Path]:
