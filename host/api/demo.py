@@ -103,7 +103,7 @@ def _perform(folder: Path, cast: list[Visitor], runtime: str, say: Callable[[str
                 f" to admit a stranger once in {DEFAULT_ONE_IN:,} touches."
             )
             touches = []
-            with reach(site.doors.get(report.door), door.board.port) as client:
+            with reach(site, site.doors.get(report.door), door.board.port) as client:
                 for visitor, tries in _queue(members, strangers):
                     for image in islice(visitor.impressions, tries):
                         touches.append(_attempt(door, client, site.people.names(), visitor.name, image))

@@ -72,7 +72,7 @@ def at_door(site: Site, finger: NewFinger, door: str, say: Say, port: str | None
     from host.fleet.reach import reach
 
     def take() -> list[Impression]:
-        with reach(site.doors.get(door), port) as client:
+        with reach(site, site.doors.get(door), port) as client:
             client.status()  # ask for no touch that a silent door could not take
             captures = (client.capture(module_too=True) for _ in count())
             touches = (

@@ -32,14 +32,14 @@ def chosen_doors(
 
 
 @contextmanager
-def reach(door: DoorRecord, port: str | None = None, site: Site | None = None) -> Iterator[DoorClient]:
-    """With the `site`, a cable that leads to another of its doors is reported as such."""
+def reach(site: Site, door: DoorRecord, port: str | None = None) -> Iterator[DoorClient]:
+    """A cable that leads to another of the site's doors is reported as such."""
     if port := port or _usual_port(door):
         with transport.SerialTransport(port) as cable:
             try:
                 yield DoorClient(cable, door.key, door.name)
             except WrongKey:
-                for other in site.doors.all() if site else ():
+                for other in site.doors.all():
                     if other.key != door.key and _answers(other, cable):
                         raise Conflict(
                             f"the board on {port} is door {other.name}, not {door.name}: check the port"
@@ -67,7 +67,7 @@ def visit_all(
     def call_on(door: DoorRecord) -> None:
         cable = port or _usual_port(door)
         try:
-            with turns[cable] if cable else nullcontext(), reach(door, port, site) as client:
+            with turns[cable] if cable else nullcontext(), reach(site, door, port) as client:
                 result = work(door, client)
             pending[door.name].set_result(result)
         except RidgelatchError as error:

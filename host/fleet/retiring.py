@@ -26,7 +26,7 @@ class FirmwareTooOld(Conflict):
 def erase(site: Site, door: DoorRecord, port: str | None) -> None:
     network = door.settings.get("network")
     try:
-        with reach(door, port, site) as client:
+        with reach(site, door, port) as client:
             Visit(site, door, client, following(site)).empty()
             try:
                 client.retire()

@@ -497,3 +497,5 @@ def test_another_door_s_port_is_named_and_no_install_is_advised(owner, door, wir
     wiring.install(owner, "shed")
     said = refusal(owner, "shed", "--port", "front")
     assert "the board on front is door front, not shed" in said and "install" not in said
+    enrolling = owner.refused("enroll", "Zed", "--door", "shed", "--port", "front", "--consent", "a test")
+    assert "the board on front is door front, not shed" in enrolling
