@@ -61,7 +61,8 @@ def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = Fa
         make_folder(folder)
         with connection.held_still(folder / ROSTER_FILE) as old_contents:
             if old_contents and replace:
-                restored = _succeed(site, old_contents)._replace(kept_in=(place := kept.new_place(folder)))
+                place = kept.new_place(folder)
+                restored = _succeed(site, old_contents)._replace(kept_in=place)
                 write_private(place / ROSTER_FILE, old_contents, replace=False)
             site.doors.doubt_all()  # they may have been flashed since the backup
             write_private(folder / ROSTER_FILE, site.contents(), replace=replace)

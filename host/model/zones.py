@@ -14,9 +14,8 @@ def zone_named(text: str) -> str:
     wanted = text.strip().casefold().replace(" ", "_")
     if wanted in zones:
         return zones[wanted]
-    near = [key for key in sorted(zones) if key.endswith(f"/{wanted}")] or difflib.get_close_matches(
-        wanted, zones, 1
-    )
+    cities = [key for key in sorted(zones) if key.endswith(f"/{wanted}")]
+    near = cities or difflib.get_close_matches(wanted, zones, 1)
     hint = f"did you mean {zones[near[0]]}?" if near else "give one such as Europe/Berlin or America/Chicago."
     raise BadInput(f'There is no time zone called "{text}": {hint}')
 
