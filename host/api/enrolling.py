@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from device.formats.template import USABLE
+from host.api.arguments import checked
 from host.database.enrollee import label_for, settled
 from host.database.site import Site
 from host.errors import BadInput, Conflict
@@ -26,6 +27,7 @@ class Enrolled(NamedTuple):
     is_new: bool
 
 
+@checked
 def check(site: Site, finger: NewFinger) -> NewFinger:
     """Refuses what can be refused before anyone presses a finger, and ties the rest to its person."""
     is_file = os.path.isfile(finger.name) and not (finger.new or site.people.find(finger.name))
@@ -35,6 +37,7 @@ def check(site: Site, finger: NewFinger) -> NewFinger:
     return settled(site.people, finger)
 
 
+@checked
 def from_files(
     site: Site,
     finger: NewFinger,
@@ -53,6 +56,7 @@ def from_files(
     return enrol(site, finger, lambda: [read(path) for path in dict.fromkeys(paths)], say)
 
 
+@checked
 def at_desk(site: Site, finger: NewFinger, port: str, say: Say) -> Enrolled:
     """`say` gets what to tell the person at the sensor."""
 
@@ -68,6 +72,7 @@ def at_desk(site: Site, finger: NewFinger, port: str, say: Say) -> Enrolled:
     return enrol(site, finger, take, say)
 
 
+@checked
 def at_door(site: Site, finger: NewFinger, door: str, say: Say, port: str | None = None) -> Enrolled:
     from host.fleet.reach import reach
 
@@ -85,6 +90,7 @@ def at_door(site: Site, finger: NewFinger, door: str, say: Say, port: str | None
     return enrol(site, finger, take, say)
 
 
+@checked
 def enrol(site: Site, finger: NewFinger, take: Callable[[], list[Impression]], say: Say) -> Enrolled:
     """Stores the finger whose impressions `take` gets, and amends its person's access, or does neither."""
     finger = check(site, finger)

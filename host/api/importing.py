@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from host.api.arguments import checked
 from host.database import sheet_columns
 from host.database.site import Site
 from host.model.names import lookup
@@ -14,6 +15,7 @@ from host.sheets.comparison import SheetRefused as SheetRefused
 from host.sheets.spreadsheet import read_sheet
 
 
+@checked
 def import_sheet(site: Site, path: Path, reading: Reading | None = None, dry_run: bool = False) -> Imported:
     """People who are not in the file are left alone. Choices of columns are remembered with the change."""
     reading = reading or Reading()
@@ -34,10 +36,12 @@ def import_sheet(site: Site, path: Path, reading: Reading | None = None, dry_run
     return result
 
 
+@checked
 def remembered_columns(site: Site) -> list[sheet_columns.Choice]:
     return sheet_columns.remembered(site.database)
 
 
+@checked
 def forget_columns(site: Site, headings: Iterable[str]) -> None:
     with site.record():
         for heading in headings:

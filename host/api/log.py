@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from host.api.arguments import checked
 from host.database.events import LOST as LOST
 from host.database.events import Erased
 from host.database.events import Excerpt as Excerpt
@@ -13,6 +14,7 @@ from host.model.names import lookup
 from host.model.zones import start_of, today
 
 
+@checked
 def collect(
     site: Site, doors: Sequence[str] = (), port: str | None = None
 ) -> dict[str, int | RidgelatchError]:
@@ -23,6 +25,7 @@ def collect(
     return collect_logs(site, chosen_doors(site, in_service, port), port) if in_service or not doors else {}
 
 
+@checked
 def events(
     site: Site,
     doors: Sequence[str] = (),
@@ -48,6 +51,7 @@ def mark_read(site: Site, shown: Excerpt) -> None:
             site.events.mark_read(shown)
 
 
+@checked
 def erase_before(site: Site, day: date) -> Erased:
     if day > today(site.settings.zone) + timedelta(days=1):
         raise BadInput(

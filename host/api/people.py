@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from host.api.arguments import checked
 from host.database.site import Site
 from host.errors import BadInput
 from host.model.access import UNCHANGED, AccessWords, amended
@@ -14,14 +15,17 @@ class Removed(NamedTuple):
     still_admitted_at: list[str]  # until the next flash
 
 
+@checked
 def everyone(site: Site) -> list[Person]:
     return site.people.all()
 
 
+@checked
 def get(site: Site, name: str) -> Person:
     return site.people.get(name)
 
 
+@checked
 def set_access(site: Site, name: str, words: AccessWords = UNCHANGED, duress: str | None = None) -> Person:
     """`duress` is the label of the finger that also raises a silent alarm, or "none"."""
     words.refuse_blanks()
@@ -33,6 +37,7 @@ def set_access(site: Site, name: str, words: AccessWords = UNCHANGED, duress: st
         return site.people.get(name)
 
 
+@checked
 def remove(site: Site, name: str, label: str | None = None, forget: bool = False) -> Removed:
     """Erase a person, or only the finger with this `label`. The log keeps the name, unless `forget`."""
     if label is not None and forget:

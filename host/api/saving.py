@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from host.api.arguments import checked
 from host.database import backup, connection, kept
 from host.database.site import ROSTER_FILE, Site, draft, exists, make_folder
 from host.errors import BadInput, Conflict, RidgelatchError, Unavailable, Unconfirmed
@@ -34,6 +35,7 @@ class Restored(NamedTuple):
     old_one_in: int | None = None  # if the backup's false-accept rate is laxer
 
 
+@checked
 def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
     """An existing file is overwritten only if it is a backup that this site has outgrown."""
     old = backup.read(file) if file.exists() else None
@@ -49,6 +51,7 @@ def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
     return census(site)
 
 
+@checked
 def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = False) -> Restored:
     if exists(folder) and not replace:
         raise Unconfirmed(
@@ -71,10 +74,12 @@ def restore(folder: Path, file: Path, passphrase: Passphrase, replace: bool = Fa
     return restored
 
 
+@checked
 def census(site: Site) -> Census:
     return Census(len(site.people.present_names()), len(site.doors.names()))
 
 
+@checked
 def write_door_files(site: Site, folder: Path) -> dict[str, Path | RidgelatchError]:
     """By door: its file, or why that was not written."""
     from host.fleet.door_files import write_door_file

@@ -2,38 +2,43 @@
 
 from pathlib import Path
 
-from host.database.site import DEFAULT_ONE_IN, create_site
+from host.api.arguments import checked
+from host.database import site as sites
 from host.database.site import Site as Site
-from host.database.site import exists as exists
-from host.database.site import open_site as open_site
-from host.database.site import uncleaned as uncleaned
 from host.errors import BadInput, Conflict, Unavailable
 from host.model.zones import zone_named
 
 LEAST_ONE_IN, MOST_ONE_IN = 1_000, 10_000_000
 
+exists, open_site, uncleaned = checked(sites.exists), checked(sites.open_site), checked(sites.uncleaned)
 
+
+@checked
 def create(folder: Path, zone: str | None = None, one_in: int | None = None) -> str:
     """Returns the site's time zone, which is this computer's unless one is given."""
     if exists(folder):
         raise Conflict(f"There is already a roster in {folder}: use it, or give another --site.")
     zone = zone_named(zone) if zone else _local_zone()
-    create_site(folder, zone, _checked(one_in or DEFAULT_ONE_IN))
+    sites.create_site(folder, zone, _in_range(one_in or sites.DEFAULT_ONE_IN))
     return zone
 
 
+@checked
 def configure(site: Site, zone: str | None = None, one_in: int | None = None) -> None:
     """Change what is given. `site.settings` shows the result."""
     with site.change():
         old = site.settings
-        site.configure(old._replace(zone=zone_named(zone or old.zone), one_in=_checked(one_in or old.one_in)))
+        site.configure(
+            old._replace(zone=zone_named(zone or old.zone), one_in=_in_range(one_in or old.one_in))
+        )
 
 
+@checked
 def has_doors(site: Site) -> bool:
     return bool(site.doors.names())
 
 
-def _checked(one_in: int) -> int:
+def _in_range(one_in: int) -> int:
     if not LEAST_ONE_IN <= one_in <= MOST_ONE_IN:
         raise BadInput(f"1 in {one_in:,} is out of range: give {LEAST_ONE_IN:,} to {MOST_ONE_IN:,}.")
     return one_in

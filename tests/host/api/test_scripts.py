@@ -3,11 +3,12 @@
 import re
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
-from host.api import enrolling, people
+from host.api import enrolling, importing, log, people, saving
 from host.api.site import configure, create, open_site
 from host.errors import BadInput, Conflict, NotFound, Unconfirmed
 from host.model.access import AccessWords
@@ -31,6 +32,21 @@ def test_the_documented_example_prints_what_the_page_says(tmp_path):
         (lambda site: people.remove(site, "p0", label=""), NotFound),
         (lambda site: configure(site, one_in=2), BadInput),
         (lambda site: create(site.folder), Conflict),
+        (lambda site: create(""), BadInput),
+        (lambda site: enrolling.check(site, NewFinger("p0 Smith", new="no")), BadInput),
+        (lambda site: enrolling.from_files(site, NewFinger("p0", duress="no"), []), BadInput),
+        (lambda site: enrolling.from_files(site, NewFinger("p0"), "one.png"), BadInput),
+        (lambda site: enrolling.check(site, NewFinger("p0", access=AccessWords(card=7))), BadInput),
+        (lambda site: saving.restore(site.folder, "saved", lambda: "secret", replace="no"), BadInput),
+        (lambda site: saving.save(site, "saved", "a long passphrase"), BadInput),
+        (lambda site: people.set_access(site, "p0", AccessWords(doors=["front"])), BadInput),
+        (lambda site: people.set_access(site, "p0", {"doors": "none"}), BadInput),
+        (lambda site: people.get(site, None), BadInput),
+        (lambda site: importing.import_sheet(site, "a.csv", importing.Reading(new="Ada")), BadInput),
+        (lambda site: log.events(site, "front"), BadInput),
+        (lambda site: log.events(site, since="2026-01-01"), BadInput),
+        (lambda site: log.events(site, last=True), BadInput),
+        (lambda site: log.erase_before(site, datetime(2026, 1, 1)), BadInput),
     ],
 )
 def test_a_refusal_has_a_kind_and_changes_nothing(owner, call, kind):
@@ -39,6 +55,20 @@ def test_a_refusal_has_a_kind_and_changes_nothing(owner, call, kind):
     with open_site(owner.folder) as site, pytest.raises(kind):
         call(site)
     assert owner.roster.read_bytes() == before
+
+
+def test_text_will_do_for_a_path_and_a_list_for_a_tuple(newcomer):
+    create("site", "UTC")
+    Path("a.csv").write_text("name,Active\nAda,yes\n")
+    with open_site("site") as site:
+        imported = importing.import_sheet(site, "a.csv", importing.Reading(ignored=["Active"]))
+        assert list(imported.added) == ["Ada"]
+        assert site.folder == Path("site")
+
+
+def test_a_wrong_type_is_named_with_its_place(owner):
+    with open_site(owner.folder) as site, pytest.raises(BadInput, match="words.card as str, not as int"):
+        people.set_access(site, "p0", AccessWords(card=7))
 
 
 @pytest.mark.parametrize("finger", [NewFinger("p0 Smith"), NewFinger("p0", label="thumb")])
