@@ -12,6 +12,7 @@ from host.errors import BadInput
 from host.firmware import contents, repl, steps
 from host.fleet import installer, retained
 from host.fleet.reach import collect_logs
+from host.link.turns import await_turn
 
 
 class Installed(NamedTuple):
@@ -40,6 +41,7 @@ def install(
     firmware = contents.firmware(config.settings, config.board.architecture)
     mpy_format = installer.mpy_format(config.board)
     left_undone = [_save_log(site, before, port)] if replace and before and before.installed else []
+    await_turn(port)
     with repl.prompt(port) as run:
         board = installer.survey(port, run)
         board.check_model(config.board, mpy_format)

@@ -10,9 +10,10 @@ from typing import TypeVar
 from host.database.doors import DoorRecord
 from host.database.site import Site
 from host.errors import BadInput, Conflict, NotFound, RidgelatchError, Unreachable
-from host.link import transport
 from host.link.channel import WrongKey
 from host.link.client import DoorClient
+from host.link.transport import Transport
+from host.link.turns import open_in_turn
 
 GUESS_PATIENCE_S = 2
 
@@ -35,7 +36,7 @@ def chosen_doors(
 def reach(site: Site, door: DoorRecord, port: str | None = None) -> Iterator[DoorClient]:
     """A cable that leads to another of the site's doors is reported as such."""
     if port := port or _usual_port(door):
-        with transport.SerialTransport(port) as cable:
+        with open_in_turn(port) as cable:
             try:
                 yield DoorClient(cable, door.key, door.name)
             except WrongKey:
@@ -60,7 +61,7 @@ def visit_all(
     port: str | None,
     work: Callable[[DoorRecord, DoorClient], Result],
 ) -> dict[str, Result | RidgelatchError]:
-    """Results by door. Doors that were all installed from one USB port take turns on it."""
+    """Results by door. Doors that were all installed from one USB port queue for it, however long."""
     turns = {port or _usual_port(door): threading.Lock() for door in doors}
     pending: dict[str, Future[Result | RidgelatchError]] = {door.name: Future() for door in doors}
 
@@ -95,7 +96,7 @@ def collect_log(site: Site, door: DoorRecord, client: DoorClient) -> int:
         return site.events.add(door.name, batch)
 
 
-def _answers(door: DoorRecord, cable: transport.Transport) -> bool:
+def _answers(door: DoorRecord, cable: Transport) -> bool:
     with suppress(Unreachable):
         return bool(DoorClient(cable, door.key, door.name, GUESS_PATIENCE_S).status())
     return False

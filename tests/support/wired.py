@@ -4,7 +4,7 @@ import shutil
 from contextlib import nullcontext
 
 from host.database.site import open_site
-from host.errors import RidgelatchError
+from host.errors import Unreachable
 from host.link.channel import Link
 from host.model.people import IMAGE
 from tests.support.owner import Owner
@@ -48,7 +48,7 @@ class Wiring:
 
 
 def unplug():
-    raise RidgelatchError("unplugged")
+    raise Unreachable("unplugged")
 
 
 def enrol(owner, name, *seeds):

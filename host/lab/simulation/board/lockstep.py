@@ -1,5 +1,6 @@
 """A board inside this process, on virtual time. Its main loop turns only while somebody waits for it."""
 
+import errno
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -67,12 +68,14 @@ class LockstepBoard(Bench):
         """Meanwhile, this process can open `port`. Other serial ports open as usual."""
 
         def open_port(name: str, *arguments: Any, **options: Any) -> object:
-            if name == self.port:
-                return _Cable(self, self._to_board, self._to_host)
-            return real(name, *arguments, **options)
+            if name != self.port:
+                return real(name, *arguments, **options)
+            if not in_use.acquire(blocking=False):
+                raise serial.SerialException(errno.EBUSY, "the port is open already")
+            return _Cable(self, self._to_board, self._to_host, in_use.release)
 
         with _usb_socket:
-            real = serial.Serial
+            real, in_use = serial.Serial, threading.Lock()
             with mock.patch("serial.Serial", open_port):
                 yield
 
@@ -91,9 +94,11 @@ class LockstepBoard(Bench):
 class _Cable:
     """The host's end, in the shape of `serial.Serial`."""
 
-    def __init__(self, board: LockstepBoard, to_board: Pipe, to_host: Pipe) -> None:
+    def __init__(
+        self, board: LockstepBoard, to_board: Pipe, to_host: Pipe, close: Callable[[], None]
+    ) -> None:
         self._board, self._to_host = board, to_host
-        self.write = to_board.write
+        self.write, self.close = to_board.write, close
 
     @property
     def in_waiting(self) -> int:
@@ -102,6 +107,3 @@ class _Cable:
     def read(self, count: int) -> bytes:
         self._board.wait_until(lambda: self.in_waiting, USB_PATIENCE_S)
         return self._to_host.read(count)
-
-    def close(self) -> None:
-        pass
