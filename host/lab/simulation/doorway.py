@@ -1,10 +1,14 @@
 """A whole door, simulated: a board, its sensor, and a visitor who sees only lights and the lock."""
 
 from enum import Enum
+from pathlib import Path
 
-from host.errors import NotFound
+import numpy as np
+
+from host.errors import BadInput, NotFound
 from host.lab.simulation.board.bench import Bench
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
+from host.prints.images import read_image
 from host.prints.window import Pixels
 
 ANSWER_TIMEOUT_S = 30
@@ -29,7 +33,11 @@ class SimulatedDoor:
         self.board = board
         self.sensor = sensor
 
-    def touch(self, image: Pixels, patience_s: float = ANSWER_TIMEOUT_S) -> Answer:
+    def touch(self, image: Pixels | Path | str, patience_s: float = ANSWER_TIMEOUT_S) -> Answer:
+        if isinstance(image, Path | str):
+            image = read_image(image)
+        if not (isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8 and image.size):
+            raise BadInput("A touch is an image file's path, or a two-dimensional array of uint8 greys.")
         board = self.board
         red, buzzer = board.settings["red_pin"], board.settings["buzzer_pin"]
         if not board.wait_for(red, 0, RED_LIGHT_S):

@@ -65,3 +65,16 @@ def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path
         run_under("main")
         run_under("annex")
         assert [topic for topic in broker.retained() if "main" in topic] == []
+
+
+def test_a_door_takes_a_file_for_a_touch_and_outlives_what_is_no_touch(tmp_path):
+    Image.fromarray(image := impression(1, 0)).save(file := tmp_path / "thumb.png")
+    sites.create(tmp_path / "site", "UTC")
+    with (
+        sites.open_site(tmp_path / "site") as site,
+        simulation.simulated_door(site, simulation.door_config()) as door,
+    ):
+        for wrong in (None, b"print", tmp_path / "missing.png", image / 255, image[0], image[:0]):
+            with pytest.raises(BadInput):
+                door.touch(wrong)
+        assert door.touch(file) is Answer.REFUSED
