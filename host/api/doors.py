@@ -130,8 +130,7 @@ def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -
             if door.settings.get("network")
             else "Its board still holds whatever it held."
         )
-    if on_broker := retained.clear(door, may_return=not is_erased):
-        left_undone.append(on_broker)
+    left_undone += retained.clear(door, may_return=not is_erased)
     with site.change(erasing=True):
         names, doorless = site.people.names(), []
         admitted = sorted(names.get(each, f"person {each}") for each in site.doors.get(door.name).people)

@@ -40,7 +40,7 @@ def install(
     # The prompt starts the board's watchdog, which would not wait for the compiler.
     firmware = contents.firmware(config.settings, config.board.architecture)
     mpy_format = installer.mpy_format(config.board)
-    left_undone = [_save_log(site, before, port)] if replace and before and before.installed else []
+    left_undone = _save_log(site, before, port) if replace and before and before.installed else []
     await_turn(port)
     with repl.prompt(port) as run:
         board = installer.survey(port, run)
@@ -71,18 +71,18 @@ def install(
             known = site.doors.register(config.settings, port, key=key)
         site.doors.installed(known, config.settings, port, config.text)
     if before:
-        left_undone.append(retained.follow_install(before, site.doors.get(name)))
+        left_undone += retained.follow_install(before, site.doors.get(name))
         if before.people and not before.simulated and not is_upgrade:
             left_undone.append(
                 "Its old board keeps the templates it had: if you still have it, erase its flash."
             )
-    return Installed(name, config.board.title, port, is_upgrade, [line for line in left_undone if line])
+    return Installed(name, config.board.title, port, is_upgrade, left_undone)
 
 
-def _save_log(site: Site, door: DoorRecord, port: str) -> str | None:
+def _save_log(site: Site, door: DoorRecord, port: str) -> list[str]:
     """The old board is where it always was, or else the one on `port`. Returns what was left undone."""
     usual = None if door.settings["network"] else door.port
     for way in dict.fromkeys((usual, port)):
         if not (way and repl.is_idle(way)) and isinstance(collect_logs(site, [door], way)[door.name], int):
-            return None
-    return "Its old board did not answer, so the events since the last `ridgelatch log` were not collected."
+            return []
+    return ["Its old board did not answer, so the events since the last `ridgelatch log` were not collected."]

@@ -89,7 +89,7 @@ def simulated_door(
         if before and before.settings.get("network"):
             from host.fleet import retained  # loads the MQTT client
 
-            if left_undone := retained.follow_install(before, site.doors.get(config.name)):
+            for left_undone in retained.follow_install(before, site.doors.get(config.name)):
                 note(left_undone)
         folder = simulated.board_folder(site.folder, config.name) / runtime
         if not folder.exists():

@@ -1,6 +1,6 @@
 """What a door leaves on its broker: its claim to a topic, its state, and its entities in Home Assistant."""
 
-from device.formats.settings import DEFAULTS
+from device.formats.settings import DEFAULTS, NetworkSettings
 from device.network.announcements import announcements
 from device.network.claim import LOST, mark_of
 from device.network.topics import AVAILABILITY, CLAIM, ONLINE, STATE
@@ -24,13 +24,13 @@ def claim(door: DoorRecord) -> str:
     return topic
 
 
-def clear(door: DoorRecord, may_return: bool = False) -> str | None:
-    """Removes the door from its broker. Returns what was left undone, if anything.
+def clear(door: DoorRecord, may_return: bool = False) -> list[str]:
+    """Removes the door from its broker. Returns what was left undone.
 
     A board that `may_return` finds a mark there which keeps it away.
     """
     if not (network := door.settings.get("network")):
-        return None
+        return []
     topic = network["topic"]
     # The claim goes first: the door then leaves without a last will, and publishes no more.
     mark = LOST + mark_of(door.key.hex()) if may_return else b""
@@ -41,7 +41,7 @@ def clear(door: DoorRecord, may_return: bool = False) -> str | None:
     try:
         with Broker(network) as broker:
             if broker.is_anothers(door.key):
-                return f"Another door has claimed {topic}, so its topics and entities were left alone."
+                return [f"Another door has claimed {topic}, so its topics and entities were left alone."]
             for name, payload in changes.items():
                 try:
                     broker.retain(name, payload)
@@ -50,31 +50,45 @@ def clear(door: DoorRecord, may_return: bool = False) -> str | None:
     except RidgelatchError as error:
         problems.append(error)
     if not problems:
-        return None
-    return (
+        return []
+    return [
         f"Not everything was cleared from the broker: {problems[0]}. Delete door {door.name} in Home"
         f" Assistant, and the retained messages under {topic}."
-    )
+    ]
 
 
-def follow_install(before: DoorRecord, after: DoorRecord) -> str | None:
+def follow_install(before: DoorRecord, after: DoorRecord) -> list[str]:
     """Clears a topic that the door has left, or hands it to a new board. Returns what was left undone."""
-    old, new, is_new_board = (
-        before.settings.get("network"),
-        after.settings["network"],
-        before.key != after.key,
-    )
-    if not old or not new or old["topic"] != new["topic"]:
-        return clear(before, may_return=is_new_board)
-    if is_new_board:
+    old, new = before.settings.get("network"), after.settings["network"]
+    is_new_board, left_undone = before.key != after.key, []
+    if not old:
+        return []
+    try:
+        if not new or old["topic"] != new["topic"] or not _is_one_broker(old, new):
+            return clear(before, may_return=is_new_board)
+    except RidgelatchError as error:
+        left_undone.append(
+            f"Nothing was cleared from the broker at {old['broker']}:{old['port']}: {error}. If door"
+            f" {after.name} has left that broker, delete the retained messages under {old['topic']} there,"
+            " and the door in its Home Assistant."
+        )
+    if new and is_new_board:
         try:
             with Broker(new) as broker:
                 if broker.heard.get(CLAIM) == mark_of(before.key.hex()):
                     broker.retain(broker.topic + CLAIM, mark_of(after.key.hex()))
                 elif broker.is_anothers(after.key):
-                    return f"Note that {TopicTaken(after.name, broker.topic)}."
+                    left_undone.append(f"Note that {TopicTaken(after.name, broker.topic)}.")
         except RidgelatchError as error:
-            return (
+            left_undone.append(
                 f'The new board may lack its topic: {error}. Then run `ridgelatch door claim "{after.name}"`.'
             )
-    return None
+    return left_undone
+
+
+def _is_one_broker(old: NetworkSettings, new: NetworkSettings) -> bool:
+    """Another name or port may lead to the same broker, where clearing would drive the door off."""
+    if (old["broker"], old["port"]) == (new["broker"], new["port"]):
+        return True
+    with Broker(old) as speaker, Broker(new) as listener:
+        return speaker.is_heard_by(listener)

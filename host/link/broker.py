@@ -20,7 +20,7 @@ from device.network.topics import AVAILABILITY, CLAIM, ONLINE, REPLY, REQUEST
 from host.errors import Conflict, Unreachable
 
 BROKER_TIMEOUT_S = 5.0
-AVAILABILITY_TIMEOUT_S = 2.0
+HEARING_TIMEOUT_S = 2.0
 PUBLISH_OVERHEAD_BYTES = 10  # a packet's header, lengths and ID
 MOST_WAITING = 256  # answers from the broker, or replies from the door
 LOGIN = 0  # its answer is kept with the others, which go by packet IDs from 1
@@ -87,6 +87,12 @@ class Broker:
         """Whether the topic is claimed, and not by the door with this key."""
         claim = self.heard.get(CLAIM, b"")
         return bool(claim) and not claim.startswith(LOST) and claim != mark_of(key.hex())
+
+    def is_heard_by(self, other: "Broker") -> bool:
+        """Whether both are one broker, under two addresses. A host skips a reply that it cannot open."""
+        topic, token = other.topic + REPLY, secrets.token_bytes()
+        self._expect_consent(self._publish(topic, token, asks=True), topic)
+        return other._wait_for(lambda: token in other._replies, HEARING_TIMEOUT_S)
 
     def retain(self, topic: str, payload: bytes) -> None:
         """An empty payload clears the topic."""
@@ -187,7 +193,7 @@ class MqttTransport(Broker):
         super()._open()
         if self._key and self.is_anothers(self._key):
             raise TopicTaken(self._door_name, self.topic)
-        if self._wait_for(lambda: self.heard.get(AVAILABILITY), AVAILABILITY_TIMEOUT_S) != ONLINE:
+        if self._wait_for(lambda: self.heard.get(AVAILABILITY), HEARING_TIMEOUT_S) != ONLINE:
             raise Unreachable(
                 f"door {self._door_name} is offline; check its power and Wi-Fi, or connect it by USB"
             )

@@ -8,7 +8,8 @@ from host.fleet import retained, retiring
 from host.link.broker import MqttTransport, TopicTaken
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
-from tests.support.network.broker import LOOPBACK, PASSWORD, wait_until
+from tests.support.network.broker import LOOPBACK, PASSWORD, Broker, wait_until
+from tests.support.network.certificates import issue
 from tests.support.network.sites import command, new_site, powered_board, register, running_door
 
 FRONT = "ridgelatch/front"
@@ -152,7 +153,7 @@ def test_a_replacement_takes_the_topic_from_the_old_board(site, broker, listener
     after = register(site, broker, "front", remote_unlock=True)
     with powered_board(after, tmp_path / "new") as new:
         wait_for_trouble(new, "claimed its topic")
-        assert retained.follow_install(before, after) is None
+        assert retained.follow_install(before, after) == []
         wait_until_connected(new)
         assert opened_by_unlock(listener, front, new) == [False, True]
 
@@ -162,8 +163,32 @@ def test_a_door_that_moves_to_another_prefix_leaves_nothing_behind(site, broker,
     after = register(site, broker, "front", topic_prefix="annex")._replace(key=before.key)
     front.__exit__()
     listener.wait_for(FRONT + "/availability", b"offline")
-    assert retained.follow_install(before, after) is None
+    assert retained.follow_install(before, after) == []
     assert broker.retained() == {}
+
+
+def test_a_door_that_moves_to_another_broker_is_cleared_from_the_old(site, broker, listener, front, tmp_path):
+    before = site.doors.get("front")
+    front.__exit__()
+    listener.wait_for(FRONT + "/availability", b"offline")
+    (tmp_path / "new").mkdir()
+    with Broker(tmp_path / "new") as new:
+        after = register(site, new, "front")._replace(key=before.key)
+        assert broker.retained() and retained.follow_install(before, after) == []
+        assert broker.retained() == {}
+        broker.kill()
+        (left,) = retained.follow_install(before, after)
+    assert f"Nothing was cleared from the broker at {LOOPBACK}:{broker.port}" in left and FRONT in left
+
+
+def test_a_door_that_moves_to_its_brokers_tls_port_keeps_its_topics(site, start_broker, tmp_path):
+    authority, *certificate_and_key = issue(tmp_path / "tls")
+    broker = start_broker(*certificate_and_key)
+    before = register(site, broker, "front")
+    retained.claim(before)
+    after = register(site, broker, "front", port=broker.tls_port, ca_file=str(authority))
+    assert retained.follow_install(before, after._replace(key=before.key)) == []
+    assert list(broker.retained()) == [FRONT + "/link/claim"]
 
 
 def test_no_command_is_obeyed_while_a_door_too_old_to_claim_is_online(listener, online_door):
