@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 from host.api.arguments import checked
 from host.database.site import Site
-from host.errors import BadInput
 from host.model.access import UNCHANGED, AccessWords, amended
-from host.model.people import EnrolledFinger, Person
+from host.model.people import Person
 
 
 class Removed(NamedTuple):
     person: Person | None  # as they were; None if only the name was left to forget
-    finger: EnrolledFinger | None  # if it alone was erased
     still_admitted_at: list[str]  # until the next flash
 
 
@@ -38,18 +36,24 @@ def set_access(site: Site, name: str, words: AccessWords = UNCHANGED, duress: st
 
 
 @checked
-def remove(site: Site, name: str, label: str | None = None, forget: bool = False) -> Removed:
-    """Erase a person, or only the finger with this `label`. The log keeps the name, unless `forget`."""
-    if label is not None and forget:
-        raise BadInput("--forget is for a whole person: leave out --finger.")
+def remove(site: Site, name: str, forget: bool = False) -> Removed:
+    """Erase a person. The log keeps the name, unless `forget`."""
     with site.change(erasing=True):
         numbers = site.people.numbers(name)
-        person = site.people.find(name) if forget and numbers else site.people.get(name)
-        finger = person.get_finger(label) if person and label is not None else None
-        if finger:
-            site.people.remove_finger(finger)
-        elif person:
+        if person := site.people.find(name) if forget and numbers else site.people.get(name):
             site.people.remove(person)
         if forget:
             site.people.forget(name)
-        return Removed(person, finger, [door.name for door in site.doors.all() if door.people & set(numbers)])
+        return Removed(person, _doors_holding(site, numbers))
+
+
+@checked
+def remove_finger(site: Site, name: str, label: str) -> Removed:
+    with site.change(erasing=True):
+        person = site.people.get(name)
+        site.people.remove_finger(person.get_finger(label))
+        return Removed(person, _doors_holding(site, site.people.numbers(name)))
+
+
+def _doors_holding(site: Site, numbers: list[int]) -> list[str]:
+    return [door.name for door in site.doors.all() if door.people.intersection(numbers)]

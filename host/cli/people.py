@@ -10,6 +10,7 @@ from host.api import people
 from host.api.site import Site, has_doors
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say, some_of
+from host.errors import BadInput
 from host.model.access import FIELDS, UNCHANGED, AccessWords, in_words
 from host.model.dates import ORDERS
 from host.model.people import Person
@@ -147,10 +148,14 @@ def columns(site: Site, forget: tuple[str, ...], as_json: bool) -> None:
 @with_site
 def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
     """Erase NAME's templates from the roster. Each door admits them until it is flashed."""
-    person, finger, doors = people.remove(site, name, label, forget)
+    if label is not None and forget:
+        raise BadInput("--forget is for a whole person: leave out --finger.")
+    person, doors = (
+        people.remove(site, name, forget) if label is None else people.remove_finger(site, name, label)
+    )
     if not person:
         erased = f"the name {name}"
-    elif finger:
+    elif label is not None:
         erased = f'{person.name}\'s finger "{label}"'
     else:
         erased = f"{person.name} and {counted(len(person.fingers), 'finger')}"
