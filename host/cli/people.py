@@ -88,7 +88,7 @@ def import_people(site: Site, file: Path, dry_run: bool, as_json: bool, **readin
     except SheetRefused as refusal:
         for problem in refusal.listed:
             note(str(problem))
-        raise
+        raise BadInput(refusal.verdict) from None
     rows = [
         {"change": change, "name": name, **in_words(access)}
         for change, whose in (("added", result.added), ("changed", result.changed))

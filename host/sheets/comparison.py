@@ -55,14 +55,15 @@ class Imported:
 
 
 class SheetRefused(BadInput):
-    """Its message states a single problem. Several are `listed`, to be shown before it."""
+    """Its message has a line for each problem that is `listed`, and then the `verdict`."""
 
     def __init__(self, problems: list[Problem]) -> None:
         self.problems = sorted(problems, key=lambda problem: problem.line)
         self.listed = self.problems[:MOST_PROBLEMS_SHOWN] if len(problems) > 1 else []
         which = "all" if len(self.listed) == len(problems) else f"the first {len(self.listed)}"
         summary = f"The sheet has {len(problems):,} problems, {which} listed above."
-        super().__init__(f"{summary if self.listed else problems[0]} Nothing was imported.")
+        self.verdict = f"{summary if self.listed else problems[0]} Nothing was imported."
+        super().__init__("\n".join([*map(str, self.listed), self.verdict]))
 
 
 class SheetComparison:

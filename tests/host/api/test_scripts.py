@@ -73,6 +73,14 @@ def test_a_wrong_type_is_named_with_its_place(owner):
         people.set_access(site, "p0", AccessWords(card=7))
 
 
+def test_a_refused_sheet_carries_its_problems(owner):
+    Path("a.csv").write_text("name,hours\nAda,1-5\nBen,never\n")
+    with open_site(owner.folder) as site, pytest.raises(importing.SheetRefused) as refusal:
+        importing.import_sheet(site, "a.csv")
+    assert [problem.line for problem in refusal.value.problems] == [2, 3]
+    assert re.fullmatch(r"Line 2: .*1-5.*\nLine 3: .*never.*\n.*all listed above.*", str(refusal.value))
+
+
 @pytest.mark.parametrize("finger", [NewFinger("p0 Smith"), NewFinger("p0", label="thumb")])
 def test_an_unconfirmed_enrolment_names_the_argument_that_confirms_it(owner, finger):
     owner.populate(1)
