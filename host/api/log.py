@@ -35,6 +35,10 @@ def events(
     unread_too: bool = False,
 ) -> Excerpt:
     """Those collected so far. With `unread_too`, unread alarms from before the `last` come as well."""
+    if person is not None and not person.strip():
+        raise BadInput("The person's name is empty: give one, or leave it out for everyone's events.")
+    if last is not None and last < 1:
+        raise BadInput(f"Cannot give the last {last} events: ask for 1 or more, or leave it out for all.")
     with site.snapshot():
         return site.events.select(
             [name for door in doors for name in _spellings(site, door)] or None,

@@ -18,8 +18,8 @@ def create(folder: Path, zone: str | None = None, one_in: int | None = None) -> 
     """Returns the site's time zone, which is this computer's unless one is given."""
     if exists(folder):
         raise Conflict(f"There is already a roster in {folder}: use it, or give another --site.")
-    zone = zone_named(zone) if zone else _local_zone()
-    sites.create_site(folder, zone, _in_range(one_in or sites.DEFAULT_ONE_IN))
+    zone = _local_zone() if zone is None else zone_named(zone)
+    sites.create_site(folder, zone, _in_range(sites.DEFAULT_ONE_IN if one_in is None else one_in))
     return zone
 
 
@@ -27,10 +27,10 @@ def create(folder: Path, zone: str | None = None, one_in: int | None = None) -> 
 def configure(site: Site, zone: str | None = None, one_in: int | None = None) -> None:
     """Change what is given. `site.settings` shows the result."""
     with site.change():
-        old = site.settings
-        site.configure(
-            old._replace(zone=zone_named(zone or old.zone), one_in=_in_range(one_in or old.one_in))
-        )
+        if zone is not None:
+            site.configure(site.settings._replace(zone=zone_named(zone)))
+        if one_in is not None:
+            site.configure(site.settings._replace(one_in=_in_range(one_in)))
 
 
 @checked
