@@ -45,7 +45,8 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"not valid TOML: {error}. Retype that line in a plain text editor.") from None
+        hint = ', with true or false in lower case and text in "quotes"' * ("Invalid value" in str(error))
+        raise BadInput(f"not valid TOML: {error}. Retype that line in a plain text editor{hint}.") from None
     file = DoorFile.checked(document, folder)
     return DoorConfig(file.board, file.settings(door_name(file.name)), text)
 

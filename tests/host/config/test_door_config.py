@@ -42,6 +42,12 @@ def test_the_example_holds_with_every_option_switched_on(board):
     assert None not in [value for key, value in settings.items() if key.endswith("_pin")]
 
 
+@pytest.mark.parametrize("line", ["relock_on_close=False", "active=high"])
+def test_a_bare_word_is_told_how_to_be_written(line):
+    with pytest.raises(BadInput, match='line 5.* in lower case and text in "quotes"'):
+        config(strike=f"pin = 15\n{line}")
+
+
 def test_values_reach_the_firmware_in_its_units():
     settings = config(
         strike='pin = 9\nseconds = 1.5\nactive = "low"\npull_up_fitted = true',
