@@ -8,19 +8,31 @@ from pathlib import Path
 
 import pytest
 
-from host.api import enrolling, importing, log, people, saving
+from host.api import doors, enrolling, importing, log, people, saving
 from host.api.site import configure, create, open_site
-from host.errors import BadInput, Conflict, NotFound, Unconfirmed
+from host.config.door_file import example, parse_config
+from host.errors import BadInput, Conflict, NotFound, Unconfirmed, Unreachable
 from host.model.access import AccessWords
 from host.model.people import NewFinger
 
 PAGE = Path(__file__).parents[3] / "docs" / "api.md"
+BLOCKS = re.findall(r"```\w+\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
 
 
 def test_the_documented_example_prints_what_the_page_says(tmp_path):
-    script, printed = re.findall(r"```\w+\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+    script, printed, *_ = BLOCKS
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (printed, "")
+
+
+def test_a_door_that_fails_is_in_the_result_as_the_page_says(owner, capsys):
+    settings = parse_config(example("front"), Path()).settings
+    with open_site(owner.folder) as site:
+        with site.change():
+            site.doors.installed(site.doors.register(settings, "no-such-port"), settings, "no-such-port")
+        exec(next(block for block in BLOCKS if "admits_too_much" in block), {"doors": doors, "site": site})
+        assert re.match("front needs attention: .*no-such-port", capsys.readouterr().out)
+        assert isinstance(log.collect(site)["front"], Unreachable)
 
 
 @pytest.mark.parametrize(
