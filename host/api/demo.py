@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from host.api import doors, enrolling
+from host.api.arguments import checked
 from host.api.simulation import SimulatedDoor, lockstep_door, require_terminals, simulated_door
 from host.config.door_file import example, parse_config
 from host.database.site import DEFAULT_ONE_IN, Site, create_site, open_site
@@ -65,6 +66,7 @@ def cast_from(folder: Path) -> list[Visitor]:
     ]
 
 
+@checked
 def run_demo(
     say: Callable[[str], None], prints: Path | None = None, runtime: str = "cpython"
 ) -> Demonstration:

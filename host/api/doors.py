@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from host.api.arguments import checked
 from host.config.boards import BOARDS as BOARDS
 from host.config.door_file import door_name, example, read_config
 from host.database.doors import DoorRecord
@@ -45,6 +46,7 @@ class Claimed(NamedTuple):
     topic: str
 
 
+@checked
 def flash(
     site: Site,
     names: Sequence[str] = (),
@@ -82,6 +84,7 @@ def flash(
     return standings
 
 
+@checked
 def status(
     site: Site, names: Sequence[str] = (), port: str | None = None, offline: bool = False
 ) -> list[Standing]:
@@ -93,6 +96,7 @@ def status(
     return judge(site, {door.name: asked.get(door.name, Findings()) for door in doors}, wanted)
 
 
+@checked
 def write_example(name: str, board: str, folder: Path) -> Path:
     """NAME.toml, a commented door file to edit and install."""
     path = folder / f"{door_name(name)}.toml"
@@ -100,6 +104,7 @@ def write_example(name: str, board: str, folder: Path) -> Path:
     return path
 
 
+@checked
 def check_file(file: Path) -> dict[str, object]:
     """The settings that a door file gives, as one flat table and without its secrets."""
     config = read_config(file)
@@ -111,6 +116,7 @@ def check_file(file: Path) -> dict[str, object]:
     return shown
 
 
+@checked
 def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -> Retired:
     """Takes a door off its board, off the broker and out of the site.
 
@@ -144,6 +150,7 @@ def retire(site: Site, name: str, port: str | None = None, lost: bool = False) -
     return Retired(door.name, is_erased, admitted, doorless, alarms, left_undone)
 
 
+@checked
 def claim(site: Site, name: str) -> Claimed:
     """Gives a door its MQTT topic, unless another door is online there."""
     from host.fleet import retained

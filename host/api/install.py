@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from host.api.arguments import checked
 from host.config.door_file import read_config
 from host.database.doors import DoorRecord, new_key
 from host.database.site import Site
@@ -23,6 +24,7 @@ class Installed(NamedTuple):
     left_undone: list[str]
 
 
+@checked
 def install(
     site: Site,
     file: Path,

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from host.api.arguments import checked
 from host.errors import BadInput, Unconfirmed
 from host.prints.outputs import check_target
 from host.sensors import fast_path
@@ -30,6 +31,7 @@ class SavedScan(NamedTuple):
     dpi: int
 
 
+@checked
 def capture(
     port: str,
     file: Path,
@@ -54,6 +56,7 @@ def capture(
     return SavedScan(desk.sensor.model, width, height, scan.dpi)
 
 
+@checked
 def check_up(
     source: str | Path,
     say: Callable[[str], None],
@@ -75,6 +78,7 @@ def check_up(
             return examine(desk, timeout_s, say)
 
 
+@checked
 def check_fast_path(
     port: str, say: Callable[[str], None], *, family: str | None = None, max_baud: int = FASTEST_BAUD
 ) -> str:

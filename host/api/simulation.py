@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from host.api.arguments import checked
 from host.config.door_file import DoorConfig, example, parse_config, read_config
 from host.database.site import Site
 from host.errors import BadInput, Conflict, Unavailable
@@ -32,6 +33,7 @@ def require_terminals(what: str) -> None:
         raise Unavailable(f"{what} needs Linux or macOS: on Windows, use WSL, or try `ridgelatch demo`.")
 
 
+@checked
 def simulated_sensor(
     model: str,
     images: Sequence[Path] = (),
@@ -55,6 +57,7 @@ def simulated_sensor(
     return _serve(sensor)
 
 
+@checked
 def door_config(file: Path | None = None) -> DoorConfig:
     return read_config(file) if file else parse_config(example(USUAL_NAME), Path())
 
@@ -110,6 +113,7 @@ def lockstep_door(site: Site, config: DoorConfig, flash: Path) -> Iterator[Simul
         yield SimulatedDoor(board, sensor)
 
 
+@checked
 def touch_of(word: str) -> Pixels:
     """The print in the file of that name, or else a fresh impression of the finger that the word invents."""
     path = Path(os.path.expanduser(word))
