@@ -8,7 +8,7 @@ from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from host.errors import BadInput
 
@@ -33,7 +33,7 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
 
 def _as(kind: Any, value: Any, name: str) -> Any:
-    outer, inner = get_origin(kind) or kind, get_args(kind)
+    outer, inner = dict if is_typeddict(kind) else get_origin(kind) or kind, get_args(kind)
     if outer in (Union, UnionType):
         if value is None and NoneType in inner:
             return None

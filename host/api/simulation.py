@@ -62,6 +62,7 @@ def door_config(file: Path | None = None) -> DoorConfig:
     return read_config(file) if file else parse_config(example(USUAL_NAME), Path())
 
 
+@checked
 @contextmanager
 def simulated_door(
     site: Site,
@@ -104,6 +105,7 @@ def simulated_door(
             yield SimulatedDoor(board, sensor)
 
 
+@checked
 @contextmanager
 def lockstep_door(site: Site, config: DoorConfig, flash: Path) -> Iterator[SimulatedDoor]:
     """Only this process reaches it, at `board.port`. It runs on any system."""

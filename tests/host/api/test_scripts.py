@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from host.api import doors, enrolling, importing, log, people, saving
+from host.api import doors, enrolling, importing, log, people, saving, simulation
 from host.api.site import configure, create, open_site
 from host.config.door_file import example, parse_config
 from host.errors import BadInput, Conflict, NotFound, Unconfirmed, Unreachable
@@ -62,6 +62,7 @@ def test_a_door_that_fails_is_in_the_result_as_the_page_says(owner, capsys):
         (lambda site: people.set_access(site, "p0", AccessWords(doors=["front"])), BadInput),
         (lambda site: people.set_access(site, "p0", {"doors": "none"}), BadInput),
         (lambda site: people.get(site, None), BadInput),
+        (lambda site: simulation.simulated_door(site, parse_config(example("a"), Path()), None), BadInput),
         (lambda site: importing.import_sheet(site, "a.csv", importing.Reading(new="Ada")), BadInput),
         (lambda site: log.events(site, "front"), BadInput),
         (lambda site: log.events(site, since="2026-01-01"), BadInput),
