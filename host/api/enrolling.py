@@ -114,7 +114,7 @@ def enrol(site: Site, finger: NewFinger, take: Callable[[], list[Impression]], s
 
 
 def touch_at_desk(desk: Desk, number: int) -> Impression:
-    scan = desk.take(minutiae_too=True)
+    scan = desk.take()
     found = scan.extract()
     desk.show(GRANTED if found.verdict == USABLE else TRY_AGAIN)
     return Impression(f"touch {number}", found, scan.module_print)

@@ -12,8 +12,8 @@ from host.api.arguments import checked
 from host.config.door_file import DoorConfig, example, parse_config, read_config
 from host.database.site import Site
 from host.errors import BadInput, Conflict, Unavailable
-from host.lab.simulation.board import SimulatedBoard
 from host.lab.simulation.board.lockstep import LockstepBoard
+from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.doorway import SPARE_PINS
 from host.lab.simulation.doorway import SimulatedDoor as SimulatedDoor
 from host.lab.simulation.fingers import impression

@@ -40,11 +40,11 @@ class Desk:
         with explained(name):
             self.sensor = discover(port, lambda: None, family, max_baud)
 
-    def take(self, timeout_s: float = TIMEOUT_S, minutiae_too: bool = True) -> Scan:
+    def take(self, timeout_s: float = TIMEOUT_S) -> Scan:
         """Wait for a finger, passing over captures without ridges."""
         started = ticks_ms()
         while True:
-            scan = self.capture(timeout_s - _seconds_since(started), minutiae_too)
+            scan = self.capture(timeout_s - _seconds_since(started), minutiae_too=True)
             if scan.extract().verdict != BLANK:
                 return scan
             if _seconds_since(started) > timeout_s:

@@ -16,6 +16,7 @@ from host.sensors.scan import ImageSink
 from sensor_drivers import sensor as interface
 from sensor_drivers.errors import GARBLED, SILENT, UNKNOWN_LAYOUT, SensorError
 from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
+from tests.support.mishaps import end_fault
 from tests.support.sensors.remote import remote_subject
 from tests.support.sensors.rig import USABLE_MODELS, as_sent, finger
 from tests.support.sensors.subject import Subject
@@ -133,7 +134,7 @@ def test_reports_a_broken_upload_and_works_again(bench, fault, reasons):
     with pytest.raises(SensorError) as caught:
         bench.pixels()
     assert caught.value.args[0] in reasons
-    sim.clear(fault)
+    end_fault(sim, fault)
     bench.capture()
     assert np.array_equal(bench.pixels(), as_sent(sim.module.image, bench.subject.declared()["bits"]))
 

@@ -17,6 +17,7 @@ from host.link.roster import Roster
 from host.prints import engine, enrolment
 from host.sensors.desk import Desk
 from tests.support.bench import OWNER, STRANGER, enrolled, eventually, whole_door
+from tests.support.mishaps import end_fault
 from tests.support.sensors.field_faults import reported_model
 from tests.support.sensors.rig import Rig, finger
 from tests.support.sensors.virtual_time import virtual_time
@@ -74,7 +75,7 @@ def endure(door, fault):
     await_requests(door)
     if fault is Fault.HANG_UNTIL_RESTART:
         eventually(lambda: fault not in door.sensor.faults)
-    door.sensor.clear(fault)
+    end_fault(door.sensor, fault)
     door.lift()
     assert door.openings() == 1 and not door.board.unlocked
 

@@ -12,6 +12,7 @@ from host.sensors.scan import ImageSink, new_points
 from sensor_drivers import errors
 from sensor_drivers.reader import UPLOADS_TO_SPEED_UP, Reader
 from sensor_drivers.sensor import DENIED, LOCKED_OUT
+from tests.support.mishaps import end_fault
 from tests.support.sensors.field_faults import reported_model
 from tests.support.sensors.rig import ONE_OF_EACH_FAMILY, finger
 
@@ -77,7 +78,7 @@ def clear_later(porch, fault, seconds):
     def watch():
         idle()
         if porch.clock.now >= due and fault is not Fault.HANG_UNTIL_RESTART:  # the reader must end that one
-            porch.sim.clear(fault)
+            end_fault(porch.sim, fault)
         if fault not in porch.sim.faults and porch.sim.platen.finger is None:
             porch.cleared_at = porch.clock.now
             porch.sim.press(finger(1, 1))
@@ -194,7 +195,7 @@ def test_a_noisy_link_is_slowed_and_later_sped_up(porch_of):
     porch.sim.inject(Fault.NOISY_LINE)
     assert porch.touch(30)
     assert 115200 <= porch.reader.line.baud < 921600
-    porch.sim.clear(Fault.NOISY_LINE)
+    end_fault(porch.sim, Fault.NOISY_LINE)
     porch.reader.streak = UPLOADS_TO_SPEED_UP - 1
     assert porch.touch()
     assert porch.reader.line.baud == 921600

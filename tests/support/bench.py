@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 from unittest import mock
 
-from host.lab.simulation.board import SimulatedBoard
+from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
@@ -16,6 +16,7 @@ from host.link.roster import Roster, RosterEntry
 from host.link.transport import SerialTransport
 from host.prints import engine, enrolment
 
+RUNTIMES = ("cpython", "micropython")
 KEY = bytes(range(32))
 STRIKE, EXIT, CONTACT, TAMPER, GREEN, RED, BUZZER = 15, 14, 13, 12, 11, 10, 9
 WIRING = {

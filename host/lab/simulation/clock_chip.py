@@ -21,27 +21,16 @@ class SimulatedDs3231:
     def __init__(self, file: Path | None = None, now: Callable[[], float] = time.time) -> None:
         self._file, self._now = file, now
         self._registers, self._counted_at = bytearray(AT_FIRST_POWER), now()
-        self._pointer = self._unsent_bits = 0
+        self._pointer = 0
         if file and file.exists():
             registers, self._counted_at = json.loads(file.read_text())
             self._registers = bytearray(registers)
-
-    @property
-    def sda(self) -> int:
-        return int(not self._unsent_bits)
-
-    def cut_off(self, unsent_bits: int = 8) -> None:
-        """The board resets while the chip is sending it a byte of zeros."""
-        self._unsent_bits = unsent_bits
-
-    def pulse_scl(self) -> None:
-        self._unsent_bits = max(self._unsent_bits - 1, 0)
 
     def start(self, address: int, register: int) -> bool:
         """Whether it acknowledges. The time is latched for the whole transfer."""
         self._count()
         self._pointer = register
-        return address == ADDRESS and bool(self.sda)
+        return address == ADDRESS
 
     def read(self) -> int:
         return self._registers[self._next()]

@@ -8,7 +8,7 @@ from pathlib import Path
 from device.formats.settings import DEFAULTS
 from host.api import doors
 from host.database.site import create_site, open_site
-from host.lab.simulation.board import SimulatedBoard
+from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.model.people import IMAGE

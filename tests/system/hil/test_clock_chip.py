@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from host.lab.simulation.board import RUNTIMES, SimulatedBoard
 from host.lab.simulation.clock_chip import ADDRESS, SimulatedDs3231
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
-from tests.support.bench import KEY, PATIENCE_S, WIRING, eventually
+from tests.support.bench import KEY, PATIENCE_S, RUNTIMES, WIRING, eventually
+from tests.support.mishaps import StickingBoard
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
 
@@ -22,7 +22,7 @@ DAY_S = 86_400
 @contextmanager
 def clocked_door(folder, runtime="cpython"):
     with (
-        SimulatedBoard(folder, WIRING | CLOCK, runtime=runtime) as board,
+        StickingBoard(folder, WIRING | CLOCK, runtime=runtime) as board,
         SerialTransport(board.port) as cable,
     ):
         yield board, DoorClient(cable, KEY, patience_s=PATIENCE_S)
@@ -35,7 +35,7 @@ def test_the_time_outlasts_a_power_cut_in_the_middle_of_a_read(tmp_path, runtime
         started = time.time()
         client.set_clock(NOW)
         board.skip(DAY_S * 1000)
-        board.clock.cut_off()
+        board.cut_off_clock()
         board.power_cycle()
         assert 0 <= client.status().time - (NOW + DAY_S) <= time.time() - started + 1
 
@@ -49,7 +49,7 @@ def test_the_chip_runs_on_between_two_simulations(tmp_path):
 
 def test_a_bus_that_sticks_later_is_freed_and_the_chip_is_set(tmp_path):
     with clocked_door(tmp_path) as (board, client):
-        board.clock.cut_off()
+        board.cut_off_clock()
         board.drive(SDA, 0)
         board.sync()
         client.set_clock(NOW)

@@ -7,7 +7,6 @@ import pytest
 import serial
 
 from host.lab.simulation import spoilers
-from host.lab.simulation.board import RUNTIMES
 from host.lab.simulation.sensors.faults import Fault
 from host.link import client
 from host.link.flashing import flash
@@ -21,6 +20,7 @@ from tests.support.bench import (
     OWNER,
     PATIENCE_S,
     RED,
+    RUNTIMES,
     STRANGER,
     STRIKE,
     TAMPER,
@@ -28,6 +28,7 @@ from tests.support.bench import (
     eventually,
     whole_door,
 )
+from tests.support.mishaps import crash, end_fault, hang
 from tests.support.rig import finger
 
 pytestmark = pytest.mark.usefixtures("micropython_program")
@@ -112,7 +113,7 @@ def test_a_dead_sensor_is_reported_and_the_exit_button_works(door):
     assert not door.client.status().sensor_ok
     press_exit(door.board)
     door.relock()
-    door.sensor.clear(Fault.HANG)
+    end_fault(door.sensor, Fault.HANG)
     door.next_event({"sensor_recovered"})
     assert door.touch(door.scan(OWNER)) == "granted"
 
@@ -136,7 +137,7 @@ def test_the_strike_is_off_after_any_restart_even_with_the_button_held(tmp_path,
         assert board.history[0] == (STRIKE, not active_high)
         board.drive(EXIT, 0)
         assert board.wait_for(STRIKE, active_high, PATIENCE_S)
-        board.crash()
+        crash(board)
         eventually(lambda: board.boots == 2)
         strike = [level for pin, level in board.history if pin == STRIKE]
         assert strike[:3] == [not active_high, active_high, not active_high]
@@ -148,7 +149,7 @@ def test_the_strike_is_off_after_any_restart_even_with_the_button_held(tmp_path,
 
 def test_the_watchdog_ends_a_hang(door):
     press_exit(door.board)
-    door.board.hang()
+    hang(door.board)
     eventually(lambda: door.board.boots == 2)
     assert not door.board.unlocked
     assert door.touch(door.scan(OWNER)) == "granted"
@@ -167,7 +168,7 @@ def test_noise_on_the_usb_port_opens_nothing(door):
 def test_a_maintenance_file_stops_one_boot(tmp_path):
     with whole_door(tmp_path, "cpython") as door:
         (door.board.flash / "maintenance").touch()
-        door.board.crash()
+        crash(door.board)
         eventually(lambda: "maintenance" not in os.listdir(door.board.flash))
         eventually(lambda: door.board.level(STRIKE) is None)
     with whole_door(tmp_path, "cpython") as door:

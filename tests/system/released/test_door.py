@@ -15,7 +15,7 @@ import pytest
 from host.firmware import contents, source
 from host.firmware.compile import compile_module, compiled
 from host.fleet import installer
-from host.lab.simulation.board import SimulatedBoard
+from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.doorway import Answer, SimulatedDoor
 from host.lab.simulation.sensors import ef01_characters
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor

@@ -58,9 +58,6 @@ class Bench(ABC):
     def power_cycle(self) -> None: ...
 
     def _record(self, pin: int, level: int) -> None:
-        if pin == self.settings["clock_scl_pin"] and not level:
-            self.clock.pulse_scl()
-            self.drive(self.settings["clock_sda_pin"], self.clock.sda)
         self._levels[pin] = level
         self.history.append((pin, level))
 

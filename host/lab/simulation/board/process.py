@@ -22,7 +22,6 @@ from host.lab.simulation.board.bench import Bench
 from host.lab.simulation.board.runtime import wires
 from host.lab.simulation.clock_chip import SimulatedDs3231
 
-RUNTIMES = ("cpython", "micropython")
 START_TIMEOUT_S = 60
 WATCH_INTERVAL_S = 0.1
 POLL_S = 0.02
@@ -114,14 +113,6 @@ class SimulatedBoard(Bench):
             self._changed.wait_for(lambda: self.boots > boots or self._has_stopped)
         self.sync()
 
-    def hang(self) -> None:
-        """Stop the firmware in its tracks, as an endless loop would."""
-        self._send(wires.HANG)
-
-    def crash(self) -> None:
-        """Raise an exception in the firmware."""
-        self._send(wires.CRASH)
-
     def _send(self, kind: int, first: int = 0, second: int = 0) -> None:
         with self._changed, suppress(BrokenPipeError, ValueError):
             self._process_input.write(struct.pack(wires.MESSAGE, kind, first, second))
@@ -130,8 +121,6 @@ class SimulatedBoard(Bench):
         board_input, bench_output = os.pipe()
         bench_input, board_output = os.pipe()
         self._process_input, self._process_output = open(bench_output, "wb", 0), open(bench_input, "rb", 0)
-        if (sda := self.settings["clock_sda_pin"]) is not None:
-            self._driven[sda] = self.clock.sda
         for pin, level in self._driven.items():
             self._send(wires.LEVEL, pin, level)
         handed = (board_input, board_output, self._sensor.fileno())

@@ -137,14 +137,6 @@ class SimulatedSensor:
             if fault is Fault.LOST_PASSWORD:
                 self.module.restart()
 
-    def clear(self, fault: Fault) -> None:
-        """End a fault. What it did to the module's settings stays."""
-        with self._lock:
-            if fault is Fault.SWAPPED_MODULE and fault in self.faults:
-                self.module = self.model.kind(self.model, self.platen)
-                self._restart()
-            self.faults.discard(fault)
-
     def _advance(self, now: float) -> None:
         self.now = now
         if Fault.BROWN_OUT in self.faults and now - self._switched_at >= BROWN_OUT_PERIOD_S:
