@@ -64,6 +64,6 @@ class Loan:
         self.idle()
         if self.wants_minutiae and scanner.read_minutiae(None) == USABLE:
             captures.append((USABLE, recognizer.export()))
-        self.size = pack_touch(recognizer.spare[CAPTURES_AT:], captures, self.claim)
+        self.size = pack_touch(recognizer.spare[CAPTURES_AT:], captures, self.claim, recognizer.phases)
         self.ends_s = self.clock.uptime_s + TOUCH_LIFE_S
         self.signal(READY if verdict == USABLE else TRY_AGAIN)

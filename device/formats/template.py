@@ -4,7 +4,10 @@ from binascii import crc32
 
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
-MAGIC = const(b"RLT\x01")  # the last byte is the version
+MAGIC = const(b"RLT")
+VERSION_AT = const(3)
+FIRST_VERSION = const(1)
+PHASE_VERSION = const(2)  # an enrolled finger with its ridge phase, in the same number of bytes
 ORIGIN_AT = const(4)
 VERDICT_AT = const(5)
 IMPRESSIONS_AT = const(6)
@@ -59,6 +62,14 @@ FLOW_STEPS = const(256 >> CLARITY_BITS)  # to half a turn
 FLOW_STEP_BITS = const(2)  # from those steps to an angle
 WAVE_SCALE = const(1024)
 
+# With phase, a cell has two phases in place of its WAVE. Four cells then share a wave, stored in place
+# of the last minutiae.
+PHASES = const(WAVE)
+PHASE_BITS = const(4)  # the sample nearer the cell's top left corner has the low half
+WAVES_SIDE = const(FIELD_SIDE // 2)
+WAVES_AT = const(FIELD_AT - WAVES_SIDE * WAVES_SIDE)
+MAX_MINUTIAE_WITH_PHASE = const((WAVES_AT - MINUTIAE_AT) // MINUTIA_BYTES)
+
 CHECKSUM_AT = const(FIELD_AT + FIELD_SIDE * FIELD_SIDE * CELL_BYTES)
 TEMPLATE_BYTES = const(CHECKSUM_AT + 4)
 
@@ -85,8 +96,9 @@ def _checksum(template: bytes | ptr8) -> bytes:
     return checksum.to_bytes(4, "little")
 
 
-def seal(template: bytearray) -> None:
-    template[:ORIGIN_AT] = MAGIC
+def seal(template: bytearray, version: int = FIRST_VERSION) -> None:
+    template[:VERSION_AT] = MAGIC
+    template[VERSION_AT] = version
     template[CHECKSUM_AT:] = _checksum(template)
 
 
@@ -100,11 +112,16 @@ def label(template: bytearray, source: int, verdict: int, impressions: int = 1) 
 def is_sound(template: bytes | ptr8) -> bool:
     return (
         len(template) == TEMPLATE_BYTES
-        and template[:ORIGIN_AT] == MAGIC
+        and template[:VERSION_AT] == MAGIC
+        and FIRST_VERSION <= template[VERSION_AT] <= PHASE_VERSION
         and template[ORIGIN_AT] <= FROM_MODULE
         and template[COUNT_AT] <= MAX_MINUTIAE
         and template[CHECKSUM_AT:] == _checksum(template)
     )
+
+
+def holds_phase(template: bytes) -> bool:
+    return template[VERSION_AT] == PHASE_VERSION
 
 
 def origin(template: bytes | ptr8) -> int:

@@ -17,11 +17,13 @@ CLIP = const(112)  # a black edge or a speck may weigh no more than a ridge
 
 # Orientation and phase.
 REACH_NODES = const(5)  # of the triangular window, which is 44 px wide; its sums must fit 16 bits
-USUAL_PERIOD_PX = const(9)  # an adult's ridges at 500 dpi
+USUAL_PERIOD_PX = const(8.3)  # under an adult's 9, since a filter finds coarse ridges more easily than fine
 MIN_PERIOD_PX = const(5.5)
 MAX_PERIOD_PX = const(14)
-FOLLOW_BITS = const(16)  # on clean ridges a filter's tuning closes a third of its gap at each band
-DRIFT_BITS = const(6)  # and on none it drifts a 64th of the way back to the usual period
+FOLLOW_GAIN = const(
+    150
+)  # in 65,536ths of its gap, times the amplitude: what a filter's tuning closes at each band
+DRIFT_BITS = const(6)  # on no ridges it drifts a 64th of the way back to the usual period
 # Taps across the ridges: a cosine and a sine under a bell. Each sums to zero, so brightness does not leak in.
 EVEN_0 = const(16)
 EVEN_2 = const(-10)
@@ -48,9 +50,10 @@ CLEAR_CLARITY = const(4)  # rain and speckle seldom reach it
 MIN_CELLS = const(6)  # fewer clear cells are no finger
 SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear cell
 MAX_FOUND_MINUTIAE = const(160)  # more are a smudge
-MIN_MINUTIAE = const(6)  # with fewer, not even the owner could reach a door's threshold
+MIN_MINUTIAE = const(4)  # with fewer, not even the owner could reach a door's threshold
+MIN_LISTED_MINUTIAE = const(6)  # nor with fewer than this, without an image
 SLIVER_MINUTIAE = const(13)  # nor with fewer than this
-SLIVER_CELLS = const(50)  # on fewer clear cells than this
+SLIVER_CELLS = const(56)  # on fewer cells than this
 
 # Minutiae without an image.
 OUTLINE_MARGIN_PX = const(4)  # the print is taken to end this far beyond its outermost minutiae
@@ -82,11 +85,56 @@ UPRIGHT_ANGLE = const(from_degrees(34))
 # Effort. Up to `one_hit_pairs` possible pairs of minutiae, a candidate need share only one vector; up to
 # `two_hit_pairs`, two; and beyond, three: sparse prints need every chance, and crowded ones have many. Each
 # of the best `seeds` grows until it has missed `patience` times for each pair. With `haste`, a pairing is
-# weighed only if it is large for these prints, and the largest so far.
-THOROUGH = const(effort(DOOR_RULES, one_hit_pairs=480, two_hit_pairs=1440, seeds=6, patience=6, haste=False))
-QUICK = const(effort(DOOR_RULES, one_hit_pairs=192, two_hit_pairs=576, seeds=3, patience=4, haste=True))
+# weighed only if it is large for these prints, and the largest so far. Up to `lone_pairs`, about
+# `lone_tries` pairs of single minutiae are tried too (half as many if crowded),
+# and the best `lone_seeds` of them grow.
+THOROUGH = const(
+    effort(
+        DOOR_RULES,
+        one_hit_pairs=480,
+        two_hit_pairs=1440,
+        seeds=4,
+        patience=6,
+        haste=False,
+        lone_pairs=4000,
+        lone_tries=90,
+        lone_seeds=3,
+    )
+)
+QUICK = const(
+    effort(
+        DOOR_RULES,
+        one_hit_pairs=192,
+        two_hit_pairs=576,
+        seeds=3,
+        patience=4,
+        haste=True,
+        lone_pairs=0,
+        lone_tries=0,
+        lone_seeds=0,
+    )
+)
 SHORT_LIST = const(10)  # templates that go on from the quick comparison to the thorough one
 RANKING_POINTS = const(30)  # where quick scores of different kinds of template are lined up; a multiple of 10
+
+# Seeds from single minutiae. A size is in 128ths, and a misfit of the flow is a mean of squared angles.
+LONE_TURN_ANGLE = const(from_degrees(46))  # a finger turned further is left to the two stages
+MAX_LONE_SEEDS = const(48)  # bounds the time; a small print seldom offers more
+SEED_REACH_CELLS = const(2)  # from a seed to the cells that give its rotation and size
+MAX_SEED_FLOW_ANGLE = const(from_degrees(28))  # one bad cell may count for only so much
+DOUBTFUL_FLOW_MISFIT = const(50)  # keeps a few cells from looking certain
+MAX_FLOW_MISFIT = const(100)  # 14 degrees
+USUAL_RESIZE = const(10)  # by which one finger's periods differ on one sensor
+MAX_RESIZE = const(23)  # by which two sensors may differ
+PERIOD_STEP_CELLS = const(3)  # of the lattice that gives a print's mean period
+MIN_PERIOD_CELLS = const(12)  # of that lattice; on fewer, the mean says more of the place than of the sensor
+
+# Ridge phase. An agreement is a mean of cosines, in 64ths.
+SEED_SIDE_CELLS = const(4)  # of the square that tests a seed
+CHANCE_AGREEMENT = const(19)  # what strangers' ridges of like flow reach
+MERIT_PER_LINK = const(5)  # of full agreement; a seed has 48
+GOOD_AGREEMENT = const(38)  # a cell above this counts towards the agreeing area
+BEND_PULL_PX2 = const(1600)  # a pair's say in where the ridges are laid fades beyond 40 px
 
 # Consolidation. The squared tolerance grows with the squared distance from the nearest pair.
 TOLERANCE_PX2 = const(56)
@@ -95,6 +143,7 @@ MAX_TOLERANCE_PX2 = const(400)
 TOLERANCE_ANGLE = const(from_degrees(22.5))
 PULL_PX2 = const(400)  # a pair's say in the warp fades beyond 20 px
 SEED_INERTIA_PX2 = const(900)  # the seed's own rotation counts as much as a pair 30 px away
+SIZE_INERTIA_PX2 = const(12_000)  # and its size as much as one 110 px away
 MIN_PAIRS = const(3)  # fewer are not weighed
 
 # Evidence.
@@ -102,5 +151,6 @@ FREE_TILT_ANGLE = const(from_degrees(17))  # fingers come down within about this
 MAX_TILT_ANGLE = const(from_degrees(39))  # this much further on, any rotation costs the same
 MAX_FLOW_ERROR_ANGLE = const(from_degrees(22.5))  # one bad cell may cost only so much
 MAX_WAVE_ERROR = const(24)  # likewise, in the template's WAVE: about 2 px of period
+CHANCE_WEIGHT = const(100)  # in 256ths, on top, of any unpaired minutia: even a poor one could have paired
 DOUBTFUL_PAIRS = const(3)  # these keep a share or a mean of very little from looking certain
 DOUBTFUL_CELLS = const(10)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from device.formats.phases import PHASES_BYTES
 from device.formats.template import TEMPLATE_BYTES, USABLE, VERDICT_AT, is_sound, seal
 from device.recognition.buffers import Arena
 from device.recognition.extraction.extractor import Extractor
@@ -10,10 +11,10 @@ from device.recognition.parameters import SHORT_LIST
 from sensor_drivers.viper import const
 
 
-def _taken_by(user: Callable[[Arena, bytearray], object]) -> int:
+def _taken_by(user: Callable[[Arena, bytearray, bytearray], object]) -> int:
     plenty = bytearray(1 << 17)
     arena = Arena(plenty)
-    user(arena, bytearray(TEMPLATE_BYTES))
+    user(arena, bytearray(TEMPLATE_BYTES), bytearray(PHASES_BYTES))
     return len(plenty) - len(arena.free)
 
 
@@ -27,8 +28,9 @@ class Recognizer:
         memory = bytearray(WORKING_BYTES)
         self.spare = memoryview(memory)  # see device.spare
         self.probe = bytearray(TEMPLATE_BYTES)
-        self.extractor = Extractor(Arena(memory), self.probe)
-        self.matcher = Matcher(Arena(memory), self.probe)
+        self.phases = bytearray(PHASES_BYTES)
+        self.extractor = Extractor(Arena(memory), self.probe, self.phases)
+        self.matcher = Matcher(Arena(memory), self.probe, self.phases)
         self.begin_image = self.extractor.begin
         self.feed = self.extractor.feed
         self.finish_image = self.extractor.finish
@@ -73,8 +75,10 @@ class Recognizer:
         promises = self.scores
         for index in range(count):
             idle()
-            read(index, self.matcher.reference)
-            promise = self.matcher.promise(self.matcher.reference)
+            promise = 0
+            if count > SHORT_LIST:  # or else all are listed
+                read(index, self.matcher.reference)
+                promise = self.matcher.promise(self.matcher.reference)
             if promise >= 0:
                 place = self.listed
                 while place and promises[place - 1] < promise:

@@ -17,6 +17,9 @@ TWO_HIT_PAIRS = const(8)
 SEEDS = const(9)
 PATIENCE = const(10)
 HASTE = const(11)
+LONE_PAIRS = const(12)
+LONE_TRIES = const(13)
+LONE_SEEDS = const(14)
 
 GROWTH_BITS = const(8)  # fraction bits of DISTANCE_GROWTH
 PAIRS_BITS = const(4)  # pairs of minutiae are counted in 16s, to fit a byte
@@ -45,13 +48,25 @@ def rules(
 
 
 def effort(
-    base: bytearray, *, one_hit_pairs: int, two_hit_pairs: int, seeds: int, patience: int, haste: bool
+    base: bytearray,
+    *,
+    one_hit_pairs: int,
+    two_hit_pairs: int,
+    seeds: int,
+    patience: int,
+    haste: bool,
+    lone_pairs: int,
+    lone_tries: int,
+    lone_seeds: int,
 ) -> bytearray:
     """The rules in `base`, and how hard to try."""
-    table = base + bytes(HASTE - WARP_PX)
+    table = base + bytes(LONE_SEEDS - WARP_PX)
     table[ONE_HIT_PAIRS] = one_hit_pairs >> PAIRS_BITS
     table[TWO_HIT_PAIRS] = two_hit_pairs >> PAIRS_BITS
     table[SEEDS] = seeds
     table[PATIENCE] = patience
     table[HASTE] = haste
+    table[LONE_PAIRS] = lone_pairs >> PAIRS_BITS
+    table[LONE_TRIES] = lone_tries
+    table[LONE_SEEDS] = lone_seeds
     return table

@@ -81,7 +81,9 @@ def at_door(site: Site, finger: NewFinger, door: str, say: Say, port: str | None
             client.status()  # ask for no touch that a silent door could not take
             captures = (client.capture(module_too=True) for _ in count())
             touches = (
-                Impression(f"touch {number}", *(Print.from_record(each.record) for each in found))
+                Impression(
+                    f"touch {number}", *(Print.from_record(each.record, each.phases) for each in found)
+                )
                 for number, found in enumerate(captures, 1)
             )
             with client.enrolling():

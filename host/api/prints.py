@@ -19,6 +19,8 @@ from host.prints.outputs import check_picture, check_record, save_picture
 from host.prints.reading import read_source
 from host.private import write_private
 
+SKIN_STRETCH = 0.08  # prints that differ more in size come from sensors of different resolution
+
 # Given a label and a number of steps, it yields the function that advances by some of them.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
 
@@ -41,7 +43,10 @@ class Compared(NamedTuple):
         scores = f"score {self.comparison.score:g}", f"classic score {self.comparison.classic_score}"
         deciding, other = reversed(scores) if self.classic else scores
         outcome = "Match" if self.match else "No match"
-        return f"{outcome}: {deciding}, where {self.threshold:g} is needed ({other})."
+        summary = f"{outcome}: {deciding}, where {self.threshold:g} is needed ({other})."
+        if self.comparison.score >= default_threshold() and abs(self.comparison.size - 1) > SKIN_STRETCH:
+            summary += f" They agree only with B at {self.comparison.size:.0%} of A's size."
+        return summary
 
 
 def compare(

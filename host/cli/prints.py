@@ -54,6 +54,7 @@ def compare(
                 "threshold": compared.threshold,
                 "minutiae": compared.minutiae,
                 "pairs": len(found.pairs),
+                "size": round(found.size, 2),
                 "parts": {name: round(value, 2) for name, value in found.parts.items()},
             }
         )

@@ -54,7 +54,7 @@ class Visit:
         revision = wanted.settings.revision
         roster, obstacle = wanted.of(self.door, status.capacity), None
         if roster.digest != status.digest:
-            roster, obstacle = wanted.sendable(self.door, status.capacity, held)
+            roster, obstacle = wanted.sendable(self.door, status, held)
         differs = roster.digest != status.digest
         if found.is_foreign and differs and not force:
             return replace(found, site_revision=revision)

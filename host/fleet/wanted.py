@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cache, lru_cache
 
-from device.formats.template import is_sound
+from device.formats.status import Status
+from device.formats.template import holds_phase, is_sound
 from host.database.doors import DoorRecord
 from host.database.site import Site
 from host.link.flashing import damaged, too_many
@@ -37,8 +38,9 @@ class Wanted:
         zone, one_in, revision = self.settings
         return Roster(fingers + fast, revision, zone, one_in, signature)
 
-    def sendable(self, door: DoorRecord, capacity: int, held: frozenset[Held]) -> tuple[Roster, str | None]:
+    def sendable(self, door: DoorRecord, status: Status, held: frozenset[Held]) -> tuple[Roster, str | None]:
         """As much as the door can take, and why that is not all. No obstacle holds up a removal."""
+        capacity = status.capacity
         roster, obstacle = self.of(door, capacity), None
         fingers = roster.fingers
         if len(fingers) > capacity:
@@ -48,6 +50,12 @@ class Wanted:
         if unsound := [finger for finger in fingers if not is_sound(finger.template)]:
             obstacle = obstacle or damaged(unsound[0])
             fingers = [finger for finger in fingers if finger not in unsound]
+        if not status.reads_phase and any(holds_phase(finger.template) for finger in fingers):
+            obstacle = obstacle or (
+                f"the firmware of door {door.name} is too old for newly enrolled fingers:"
+                " upgrade it with `ridgelatch install`"
+            )
+            fingers = [finger for finger in fingers if not holds_phase(finger.template)]
         return replace(roster, fingers=fingers), obstacle
 
     def images(self, door: DoorRecord) -> list[RosterEntry]:

@@ -12,15 +12,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from device.formats.template import DPI, FROM_FILE, SIDE_PX
+from device.formats.phases import PHASES_BYTES
+from device.formats.template import (
+    DPI,
+    FROM_FILE,
+    FROM_IMAGE,
+    IMPRESSIONS_AT,
+    MAX_MINUTIAE_WITH_PHASE,
+    QUALITY,
+    SIDE_PX,
+    holds_phase,
+)
 from device.recognition.extraction import extractor
 from device.recognition.geometry import BIAS
 from device.recognition.matching import classic, matcher
 from device.recognition.matching.calibration import POINT_SCALE, model_for, to_score
 from device.recognition.matching.listed import LISTED_HALFWORDS
+from device.recognition.matching.ridges import has_phases
 from device.recognition.matching.terms import TERMS, WHOLE, place_of
 from device.recognition.recognizer import Recognizer
-from host.prints.record import Minutia, Print
+from host.prints.record import Field, Minutia, Places, Print, draft, with_phase
+from host.prints.weaving import SAMPLES, sample_normals
 from host.prints.window import print_window
 
 __all__ = ["Comparison", "Minutia", "Print"]
@@ -28,17 +40,13 @@ __all__ = ["Comparison", "Minutia", "Print"]
 BULK_TEMPLATES = 20  # searching more takes longer interpreted than loading numba does
 
 
-class Explanation(NamedTuple):
-    score: float
-    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
-    parts: dict[str, float]  # what each kind of evidence added to the log of the odds
-
-
 class Comparison(NamedTuple):
     score: float
-    classic_score: int
-    pairs: list[tuple[int, int]]
-    parts: dict[str, float]
+    pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
+    size: float  # of the probe, against the reference
+    parts: dict[str, float]  # what each kind of evidence added to the log of the odds
+    ridges: list[float]  # how well they run together in each of the reference's cells, if that was weighed
+    classic_score: int = 0  # `explain` leaves it out
 
 
 class _Workspace(threading.local):
@@ -64,7 +72,7 @@ def extract(image: NDArray[np.uint8], dpi: int = DPI) -> Print:
     recognizer.begin_image(image.shape[1], image.shape[0], 8, dpi)
     recognizer.feed(bytearray(image.tobytes()), image.size)
     recognizer.finish_image()
-    return Print(bytes(recognizer.export()), corner)
+    return Print(bytes(recognizer.export()), corner, bytes(recognizer.phases))
 
 
 def from_minutiae(minutiae: Sequence[Minutia], origin: int = FROM_FILE) -> Print:
@@ -90,33 +98,57 @@ def with_centres(draft: bytes) -> Print:
     return Print(bytes(recognizer.export()))
 
 
-def prepared(probe: Print) -> matcher.Matcher:
-    """This thread's matcher, ready to score templates against `probe` until the next call to this module."""
+def with_ridges(points: NDArray[np.int64], field: Field, impressions: int, wave: Places) -> Print:
+    """A template with phase, which has room for the best of the points."""
+    best = points[np.argsort(-points[:, QUALITY], kind="stable")[:MAX_MINUTIAE_WITH_PHASE]]
+    return with_phase(with_centres(draft(best, field, FROM_IMAGE, impressions)), wave)
+
+
+def as_reference(found: Print) -> bytearray:
+    """A scan's phases move into its record, as they would at enrolment."""
+    if found.phases and not found.advice:
+        found = with_ridges(found.points, found.field, 1, found.wave_at(SAMPLES, sample_normals(found.field)))
+    return bytearray(found.record)
+
+
+def _holding(probe: Print) -> Recognizer:
+    """A template that serves as a probe does so without its phase, which is too sparse for that."""
+    if holds_phase(probe.record):
+        probe = with_centres(draft(probe.points, probe.field, FROM_IMAGE, probe.record[IMPRESSIONS_AT]))
     recognizer = _workspace.recognizer
     recognizer.probe[:] = probe.record
+    recognizer.phases[:] = probe.phases or bytes(PHASES_BYTES)
+    return recognizer
+
+
+def prepared(probe: Print) -> matcher.Matcher:
+    """This thread's matcher, ready to score templates against `probe` until the next call to this module."""
+    recognizer = _holding(probe)
     recognizer.matcher.prepare()
     return recognizer.matcher
 
 
-def explain(reference: Print, probe: Print) -> Explanation:
+def explain(reference: Print, probe: Print) -> Comparison:
+    record = as_reference(reference)
     ready = prepared(probe)
-    record = bytearray(reference.record)
     weights, knots = model_for(record, ready.probe)
-    raw, pairs, terms = matcher.explain(ready, record, weights)
+    raw, pairs, terms, size = matcher.explain(ready, record, weights)
+    ridges = []
+    if raw > knots[0] and has_phases(record, ready.probe, ready.phases):
+        weights, knots = model_for(record, ready.probe, True)
+        raw, ridges = ready.full_score(record, weights), matcher.explain_ridges(ready)
     parts = {
         TERMS[term]: value * weight / WHOLE**2
         for term, value in terms.items()
         if (weight := weights[place_of(term)] - BIAS)
     }
-    return Explanation(to_score(raw, knots) / POINT_SCALE, pairs, parts)
+    return Comparison(to_score(raw, knots) / POINT_SCALE, pairs, size, parts, ridges)
 
 
 def compare(reference: Print, probe: Print) -> Comparison:
     """`explain`, with the classic score as well."""
-    score, pairs, parts = explain(reference, probe)
-    return Comparison(
-        score, classic.classic_score(prepared(probe), bytearray(reference.record)), pairs, parts
-    )
+    classic_score = classic.classic_score(prepared(probe), bytearray(reference.record))
+    return explain(reference, probe)._replace(classic_score=classic_score)
 
 
 def compare_all(
@@ -124,7 +156,7 @@ def compare_all(
 ) -> NDArray[np.float64]:
     """Scores of each print in `rows`, as the reference, against each later one."""
     accelerate()
-    records = [bytearray(each.record) for each in prints]
+    records = [bytearray(each.record) if classic else as_reference(each) for each in prints]
     scores = np.zeros((len(prints), len(prints)))
     for column, probe in enumerate(prints):
         ready = prepared(probe)
@@ -145,7 +177,6 @@ def search(probe: Print, templates: Sequence[bytes]) -> dict[int, float]:
     def read(index: int, buffer: memoryview) -> None:
         buffer[:] = templates[index]
 
-    recognizer = _workspace.recognizer
-    recognizer.probe[:] = probe.record
+    recognizer = _holding(probe)
     recognizer.search(len(templates), read, lambda: None)
     return {recognizer.short_list[n]: recognizer.scores[n] / POINT_SCALE for n in range(recognizer.listed)}

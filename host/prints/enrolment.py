@@ -81,7 +81,7 @@ class Sorter:
 
 
 def _link(
-    links: dict[tuple[Print, Print], engine.Explanation], known: Print, new: Print
+    links: dict[tuple[Print, Print], engine.Comparison], known: Print, new: Print
 ) -> tuple[float, list[tuple[int, int]]]:
     """Two impressions are compared one way round only, since the other way would be a further chance."""
     if link := links.get((known, new)):
@@ -95,7 +95,9 @@ def enrol(prints: Sequence[Print], labels: Sequence[str], one_in: int = DEFAULT_
     if len(prints) > MAX_IMPRESSIONS:
         raise BadInput(f"{len(prints)} impressions are too many; give 3 to {MAX_IMPRESSIONS} of one finger")
     reasons = [f"{label}: {each.advice}" for label, each in zip(labels, prints, strict=True) if each.advice]
-    usable = {Print(each.record): index for index, each in enumerate(prints) if not each.advice}
+    usable = {
+        Print(each.record, phases=each.phases): index for index, each in enumerate(prints) if not each.advice
+    }
     if len(usable) < MIN_IMPRESSIONS:
         raise BadInput(
             reasons[0]

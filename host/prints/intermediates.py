@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from device.formats.phases import PHASES_BYTES
 from device.formats.template import DPI, TEMPLATE_BYTES
 from device.recognition.buffers import Arena
 from device.recognition.extraction import grid
@@ -15,7 +16,7 @@ from host.prints.window import print_window
 
 class _Observed(Extractor):
     def __init__(self) -> None:
-        super().__init__(Arena(bytearray(WORKING_BYTES)), bytearray(TEMPLATE_BYTES))
+        super().__init__(Arena(bytearray(WORKING_BYTES)), bytearray(TEMPLATE_BYTES), bytearray(PHASES_BYTES))
         self.pixel_bands: list[NDArray[np.uint8]] = []
         self.node_bands: list[NDArray[np.uint8]] = []
 

@@ -20,9 +20,8 @@ from device.formats.template import (
 )
 from device.recognition.geometry import TURN
 from host.prints import engine
-from host.prints.record import Field, Print, draft
-
-Places = NDArray[np.complex128]  # x + iy, so that a rotation is a product
+from host.prints.record import Field, Places, Print, draft
+from host.prints.weaving import SAMPLES, Laid, weave
 
 PULL_PX = 40  # how far a pair's stretch carries
 SAME_PX = 8  # minutiae this close, and
@@ -60,13 +59,8 @@ class View(NamedTuple):
     warp: Warp
 
     def field_at(self, places: Places) -> Field:
-        own = self.warp.inverse(places) / CELL_PX
-        row, column = np.floor(own.imag).astype(int), np.floor(own.real).astype(int)
-        inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < FIELD_SIDE)
-        clarity, normal, period = (
-            plane[row % FIELD_SIDE, column % FIELD_SIDE] for plane in self.impression.field
-        )
-        return Field(clarity * inside, normal + np.angle(self.warp.rotation), period)
+        clarity, normal, period = self.impression.field_at(self.warp.inverse(places))
+        return Field(clarity, normal + np.angle(self.warp.rotation), period)
 
 
 def places_of(impression: Print) -> Places:
@@ -95,7 +89,15 @@ def centred(views: Sequence[View]) -> list[View]:
 
 def merge(views: Sequence[View]) -> Print:
     origin = max(view.impression.origin for view in views)
-    return engine.with_centres(draft(_points(views), _field(views), origin, len(views)))
+    points, field = _points(views), _field(views)
+    plain = engine.with_centres(draft(points, field, origin, len(views)))
+    if not all(view.impression.phases for view in views):
+        return plain
+    laid = [Laid(view.impression, view.warp.inverse(SAMPLES), view.warp.rotation) for view in views]
+    wave, agreement = weave(laid, plain.field)
+    # Where the scans' ridges disagree, the template's cannot be trusted.
+    clarity = plain.field.clarity * agreement.reshape(FIELD_SIDE, 2, -1, 2).mean((1, 3))
+    return engine.with_ridges(points, plain.field._replace(clarity=clarity), len(views), wave)
 
 
 def _field(views: Sequence[View]) -> Field:

@@ -6,11 +6,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from device.formats.template import CELL_PX, FROM_IMAGE
+from device.formats.template import CELL_PX, FIELD_SIDE, FROM_IMAGE, SIDE_PX
 from host.prints.engine import Comparison
 from host.prints.intermediates import intermediates
 from host.prints.reading import Source
-from host.prints.record import Print
+from host.prints.record import Places, Print
 
 ENDING, FORK = "#d55e00", "#0072b2"
 PAIRED, UNPAIRED, SEED = "#009e73", "#444444", "#cc79a7"
@@ -20,8 +20,6 @@ TAIL_PX = 12
 MARGIN_PX = 20
 PANEL_INCHES = 2.7
 FADED = 0.4
-
-Places = NDArray[np.complex128]  # x + iy
 
 
 def draw_comparison(
@@ -40,7 +38,7 @@ def draw_comparison(
 
     both, overlay, parts = below.subplots(1, 3, width_ratios=[2, 1.1, 1.3])
     _pairing(both, sources, comparison.pairs)
-    _overlay(overlay, sources[0].print, sources[1].print, comparison.pairs)
+    _overlay(overlay, sources[0].print, sources[1].print, comparison)
     _parts(parts, comparison)
     return figure
 
@@ -103,19 +101,27 @@ def _pairing(panel: Axes, sources: tuple[Source, Source], pairs: list[tuple[int,
     _lines(panel, ends[0][:1], ends[1][:1], SEED, 1.5)
 
 
-def _overlay(panel: Axes, reference: Print, probe: Print, pairs: list[tuple[int, int]]) -> None:
-    """B is only turned and moved, so what lies between the pairs is stretch and error."""
-    if not pairs:
+def _overlay(panel: Axes, reference: Print, probe: Print, comparison: Comparison) -> None:
+    """B is only turned, sized and moved, so what lies between the pairs is stretch and error."""
+    if not comparison.pairs:
         panel.set_axis_off()
         return
     (ours, our_tails), (theirs, their_tails) = _places(reference), _places(probe)
-    a, b = _indices(pairs)
+    a, b = _indices(comparison.pairs)
     agreement = np.vdot(theirs[b] - theirs[b].mean(), ours[a] - ours[a].mean()) + np.vdot(
         their_tails[b], our_tails[a]
     )
     turn = np.exp(1j * np.angle(agreement))
-    theirs = (theirs - theirs[b].mean()) * turn + ours[a].mean()
+    theirs = (theirs - theirs[b].mean()) * turn / comparison.size + ours[a].mean()
     panel.set_title(f"B (blue) on A, turned {round(np.angle(turn, deg=True))}°")
+    if comparison.ridges:
+        left, top = reference.corner
+        cells, extent = (
+            np.reshape(comparison.ridges, (FIELD_SIDE, -1)),
+            (left, left + SIDE_PX, top + SIDE_PX, top),
+        )
+        panel.imshow(cells, "PiYG", vmin=-1, vmax=1, alpha=FADED, extent=extent)
+        panel.set_xlabel("Ridges run together (green) or part (pink)")
     _frame(panel, *_round_about(np.concatenate([ours, theirs])))
     middles = (ours[a] + theirs[b]) / 2
     panel.scatter(middles.real, middles.imag, 220, PAIRED, alpha=0.25, linewidths=0)

@@ -8,12 +8,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from device.formats import phases as samples
 from device.formats import template
 from device.formats.template import BLANK, PARTIAL, SMUDGED
 from device.recognition.geometry import TURN
 from host.errors import BadInput
 
+Places = NDArray[np.complex128]  # x + iy, so that a rotation is a product
+
 FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)
+NEWEST = template.MAGIC + bytes([template.PHASE_VERSION])
 ADVICE = {
     BLANK: "no fingerprint was found; wipe the sensor, shade it from the sun and press a finger flat on it",
     SMUDGED: "the ridges are too broken to trust; dry a wet finger, breathe on a dry one, and hold still",
@@ -43,15 +47,15 @@ class Field(NamedTuple):
 class Print:
     record: bytes
     corner: tuple[int, int] = (0, 0)  # of the template's window in the image or file
+    phases: bytes = b""  # only a scan has them
 
     @classmethod
-    def from_record(cls, record: bytes) -> Self:
-        version_at = len(template.MAGIC) - 1
-        if record.startswith(template.MAGIC[:version_at]) and record[: version_at + 1] > template.MAGIC:
+    def from_record(cls, record: bytes, phases: bytes = b"") -> Self:
+        if record.startswith(template.MAGIC) and record[: template.ORIGIN_AT] > NEWEST:
             raise BadInput("the template is from a newer Ridgelatch; upgrade this one")
         if not template.is_sound(record):
             raise BadInput("the template is damaged; restore it from a backup or enrol the finger again")
-        return cls(bytes(record))
+        return cls(bytes(record), phases=phases)
 
     @property
     def verdict(self) -> int:
@@ -99,11 +103,61 @@ class Print:
     def field(self) -> Field:
         cells = np.frombuffer(self.record[template.FIELD_AT : template.CHECKSUM_AT], np.uint8)
         flow, wave = (cells.reshape(FIELD_SHAPE)[..., at] for at in (template.FLOW, template.WAVE))
+        if template.holds_phase(self.record):
+            shared = np.frombuffer(self.record[template.WAVES_AT : template.FIELD_AT], np.uint8)
+            wave = shared.reshape(template.WAVES_SIDE, -1).repeat(2, 0).repeat(2, 1)
         return Field(
             (flow & template.MAX_CLARITY) / template.MAX_CLARITY,
             ((flow >> template.CLARITY_BITS) + 0.5) * np.pi / template.FLOW_STEPS,
             template.WAVE_SCALE / wave.clip(1).astype(float),
         )
+
+    def field_at(self, places: Places) -> Field:
+        row, column = (np.floor(axis / template.CELL_PX).astype(int) for axis in (places.imag, places.real))
+        inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < template.FIELD_SIDE)
+        clarity, normal, period = (plane[row * inside, column * inside] for plane in self.field)
+        return Field(clarity * inside, normal, period)
+
+    def wave_at(self, places: Places, normal: Places) -> Places:
+        """A scan's ridges as clarity × e^(i phase), the phase rising along `normal`. Four samples blend."""
+        stored = np.frombuffer(self.phases, np.uint8, offset=samples.SAMPLES_AT).reshape(
+            samples.SAMPLES_SIDE, -1
+        )
+        to_image = (self.phases[samples.RESOLUTION_AT] << samples.RESOLUTION_BITS) / template.DPI
+        on_grid = (places * to_image - samples.FIRST_SAMPLE_PX * (1 + 1j)) / samples.SAMPLE_PX
+        corners = (
+            np.floor(on_grid.real) + 1j * np.floor(on_grid.imag) + np.array([0, 1, 1j, 1 + 1j])[:, None, None]
+        )
+        sample = stored[
+            tuple(axis.astype(int).clip(0, len(stored) - 1) for axis in (corners.imag, corners.real))
+        ]
+        sector = np.exp(1j * np.pi * ((sample & samples.SECTOR_MASK) + 0.5) / (samples.SECTOR_MASK + 1))
+        offset = on_grid - corners
+        clarity, _, period = self.field_at(places)
+        turns = sample / TURN * np.sign((sector * normal.conj()).real)
+        turns += (offset * normal.conj()).real * samples.SAMPLE_PX / (period * to_image)
+        nearness = (1 - abs(offset.real)) * (1 - abs(offset.imag))
+        return np.asarray(clarity * np.exp(1j * np.angle((nearness**2 * np.exp(2j * np.pi * turns)).sum(0))))
+
+
+def with_phase(finished: Print, wave: Places) -> Print:
+    """A template of few enough minutiae, given the wave at every sample, counted along its cell's normal."""
+    record = bytearray(finished.record)
+    cells = np.frombuffer(record, np.uint8)[template.FIELD_AT : template.CHECKSUM_AT].reshape(FIELD_SHAPE)
+    clarity, waves = (
+        plane.reshape(template.WAVES_SIDE, 2, -1, 2).sum((1, 3))
+        for plane in (finished.field.clarity, finished.field.clarity * cells[..., template.WAVE])
+    )
+    record[template.WAVES_AT : template.FIELD_AT] = (
+        np.rint(waves / clarity.clip(1e-9)).astype(np.uint8).tobytes()
+    )
+    levels = 1 << template.PHASE_BITS
+    steps = np.rint(np.angle(wave) * levels / (2 * np.pi)).astype(int) % levels
+    cells[..., template.PHASES] = (steps[::2, ::2] + levels * steps[1::2, 1::2]) * (
+        finished.field.clarity > 0
+    )
+    template.seal(record, template.PHASE_VERSION)
+    return Print(bytes(record))
 
 
 def draft(points: NDArray[np.int64], field: Field, origin: int, impressions: int) -> bytes:

@@ -81,6 +81,7 @@ class ExactRecognizer:
 
     def __init__(self):
         self.buffer = bytearray(TEMPLATE_BYTES)
+        self.phases = bytearray()
         self.spare = memoryview(bytearray(SPARE_BYTES))
 
     def begin_image(self, *size):

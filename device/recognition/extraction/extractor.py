@@ -1,5 +1,6 @@
 """Extraction in outline: level, orient, filter, then read minutiae and the field, as the rows arrive."""
 
+from device.formats.phases import PHASES_BYTES, RESOLUTION_AT, RESOLUTION_BITS
 from device.formats.template import (
     BLANK,
     DPI,
@@ -17,7 +18,9 @@ from device.formats.template import (
 from device.recognition.buffers import Arena, fill_bytes, fill_halfwords, fill_words
 from device.recognition.extraction.field import SUMS_HALFWORDS, SUMS_PLANE, add_to_field, store_field
 from device.recognition.extraction.grid import (
+    HALF_BITS,
     LEVEL,
+    LOW_HALF,
     MAX_COLUMNS,
     NODE_BITS,
     NODE_BYTES,
@@ -49,6 +52,7 @@ from device.recognition.extraction.phase import (
     TUNING_BITS,
     USUAL_WAVE,
     filter_band,
+    keep_phases,
     measure_slips,
     measure_waves,
 )
@@ -102,6 +106,7 @@ def read_band(
     profile: ptr16,
     sums: ptr16,
     normals: ptr8,
+    phases: ptr8,
     sines: ptr16,
     band: int,
     columns: int,
@@ -111,6 +116,8 @@ def read_band(
     orient_band(gradients, nodes, vectors, band, columns)
     filter_band(pixels, nodes, tuning, vectors, profile, sines, band, columns)
     measure_slips(nodes, tuning, sines, row, 1, columns - 1)
+    if band & 1:
+        keep_phases(nodes, phases, row, band, columns)
     if band:
         above = ((band - 1) & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
         measure_slips(nodes, tuning, sines, above, row - above, columns)
@@ -120,10 +127,11 @@ def read_band(
 
 
 class Extractor:
-    """Fills `template` from an image. Allocates nothing once built."""
+    """Fills `template` and `phases` from an image. Allocates nothing once built."""
 
-    def __init__(self, arena: Arena, template: bytearray) -> None:
+    def __init__(self, arena: Arena, template: bytearray, phases: bytearray) -> None:
         self.template = template
+        self.phases = phases
         self.pixels = arena.bytes(PIXEL_BYTES)
         self.nodes = arena.bytes(NODE_BYTES)
         # Past its header the template lies idle until the last band is read, so the blur works there.
@@ -158,6 +166,8 @@ class Extractor:
         fill_words(self._gradients, 0, GRADIENT_WORDS, NO_GRADIENT)
         fill_halfwords(self._tuning, 0, MAX_COLUMNS, USUAL_WAVE << TUNING_BITS)
         fill_halfwords(self._sums, 0, SUMS_HALFWORDS, 0)
+        fill_bytes(self.phases, 0, PHASES_BYTES, 0)
+        self.phases[RESOLUTION_AT] = dpi >> RESOLUTION_BITS
         self.template[VERDICT_AT] = BLANK
 
     def feed(self, data: ptr8, count: int) -> None:
@@ -192,6 +202,7 @@ class Extractor:
                 self._profile,
                 self._sums,
                 self._normals,
+                self.phases,
                 SINES,
                 band - FILTER_LAG,
                 columns,
@@ -216,13 +227,13 @@ class Extractor:
         held = min(self._count, MAX_FOUND_MINUTIAE)
         discount_breaks(self._found, held, self._scale)
         kept = pack_best(self._found, template, held, FOUND)
-        clear_cells = store_field(self._sums, template, self._normals, self._scale)
-        return label(template, FROM_IMAGE, _verdict(self._count, kept, clear_cells))
+        cells = store_field(self._sums, template, self._normals, self._scale)
+        return label(template, FROM_IMAGE, _verdict(self._count, kept, cells & LOW_HALF, cells >> HALF_BITS))
 
 
-def _verdict(found: int, kept: int, clear_cells: int) -> int:
+def _verdict(found: int, kept: int, cells: int, clear_cells: int) -> int:
     if clear_cells < MIN_CELLS or found > SPECKLE_MINUTIAE_PER_CELL * clear_cells:
         return BLANK
     if found > MAX_FOUND_MINUTIAE:
         return SMUDGED
-    return PARTIAL if kept < (SLIVER_MINUTIAE if clear_cells < SLIVER_CELLS else MIN_MINUTIAE) else USABLE
+    return PARTIAL if kept < (SLIVER_MINUTIAE if cells < SLIVER_CELLS else MIN_MINUTIAE) else USABLE

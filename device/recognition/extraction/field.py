@@ -11,7 +11,7 @@ from device.formats.template import (
     MAX_CLARITY,
     WAVE,
 )
-from device.recognition.extraction.grid import AMPLITUDE, NODE_BITS, NORMAL, SCALE_ONE
+from device.recognition.extraction.grid import AMPLITUDE, BOTH_HALVES, NODE_BITS, NORMAL, SCALE_ONE
 from device.recognition.parameters import AMPLITUDE_PER_CLARITY, CLEAR_CLARITY, FAINT_AMPLITUDE
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
@@ -47,8 +47,8 @@ def add_to_field(
 
 @micropython.viper
 def store_field(sums: ptr16, template: ptr8, normals: ptr8, scale: int) -> int:
-    """Write the field, enlarged by `scale`. Returns how many cells are clear."""
-    clear_cells = 0
+    """Write the field, enlarged by `scale`. Counts its cells, and in the high half the clear ones."""
+    cells = 0
     at = FIELD_AT
     for y in range(FIELD_SIDE):
         for x in range(FIELD_SIDE):
@@ -72,7 +72,6 @@ def store_field(sums: ptr16, template: ptr8, normals: ptr8, scale: int) -> int:
                 template[at + WAVE] = (
                     ((wave << WEIGHT_BITS) + (strength >> 1)) // strength * SCALE_ONE // scale
                 )
-                if clarity >= CLEAR_CLARITY:
-                    clear_cells += 1
+                cells += BOTH_HALVES if clarity >= CLEAR_CLARITY else 1
             at += CELL_BYTES
-    return clear_cells
+    return cells

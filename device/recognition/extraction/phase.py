@@ -1,5 +1,6 @@
 """Ridges as a wave: its phase, amplitude and period at each node."""
 
+from device.formats.phases import SAMPLES_AT, SAMPLES_SIDE, SECTOR_BITS, SECTOR_MASK
 from device.formats.template import WAVE_SCALE
 from device.recognition.extraction.grid import (
     AMPLITUDE,
@@ -31,7 +32,7 @@ from device.recognition.parameters import (
     EVEN_0,
     EVEN_2,
     EVEN_4,
-    FOLLOW_BITS,
+    FOLLOW_GAIN,
     MAX_PERIOD_PX,
     MIDDLE_TAP_PX,
     MIN_PERIOD_PX,
@@ -43,7 +44,8 @@ from device.recognition.parameters import (
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
 # A wave is the phase gained from one node to the next, straight across the ridges.
-USUAL_WAVE = const(WAVE_SCALE // USUAL_PERIOD_PX)
+USUAL_WAVE = const(int(WAVE_SCALE / USUAL_PERIOD_PX))
+FOLLOW_BITS = const(16)
 MIN_WAVE = const(WAVE_SCALE // MAX_PERIOD_PX)
 MAX_WAVE = const(int(WAVE_SCALE / MIN_PERIOD_PX))
 TUNING_BITS = const(4)  # fraction bits of the wave that each column's filter is tuned to
@@ -148,6 +150,18 @@ def measure_waves(nodes: ptr8, tuning: ptr16, waves: ptr16, sines: ptr16, row: i
         amplitude = nodes[AMPLITUDE + node]
         right = tuning[column + 1] if column + 1 < columns else tuned
         blurred = (left + tuned + right) // 3
-        blurred += ((wave - blurred) * amplitude * amplitude) >> FOLLOW_BITS
+        blurred += ((wave - blurred) * amplitude * FOLLOW_GAIN) >> FOLLOW_BITS
         left = tuning[column] = blurred + (((USUAL_WAVE << TUNING_BITS) - blurred) >> DRIFT_BITS)
+    return 0
+
+
+@micropython.viper
+def keep_phases(nodes: ptr8, phases: ptr8, row: int, band: int, columns: int) -> int:
+    """Of every second node in this band."""
+    at = SAMPLES_AT + (band >> 1) * SAMPLES_SIDE
+    for sample in range(columns >> 1):
+        node = row + 2 * sample + 1
+        phases[at + sample] = (nodes[PHASE + node] & (ANGLE_MASK - SECTOR_MASK)) | (
+            nodes[NORMAL + node] >> SECTOR_BITS
+        )
     return 0

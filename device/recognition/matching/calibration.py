@@ -10,6 +10,9 @@ from device.recognition.matching.fitted import (
     MINUTIAE_FINGER_KNOTS,
     MINUTIAE_PRINT_KNOTS,
     MINUTIAE_WEIGHTS,
+    PHASE_FINGER_KNOTS,
+    PHASE_PRINT_KNOTS,
+    PHASE_WEIGHTS,
 )
 from sensor_drivers.viper import const, ptr8, ptr16
 
@@ -23,15 +26,16 @@ MODELS = const(
     (
         ((IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS), (IMAGE_WEIGHTS, IMAGE_FINGER_KNOTS)),
         ((MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS), (MINUTIAE_WEIGHTS, MINUTIAE_FINGER_KNOTS)),
+        ((PHASE_WEIGHTS, PHASE_PRINT_KNOTS), (PHASE_WEIGHTS, PHASE_FINGER_KNOTS)),
     )
 )
 
 
-def model_for(reference: ptr8, probe: ptr8) -> tuple[ptr16, tuple[int, ...]]:
+def model_for(reference: ptr8, probe: ptr8, with_phase: bool = False) -> tuple[ptr16, tuple[int, ...]]:
     """The weights and knots for this kind of comparison."""
     without_image = reference[ORIGIN_AT] != FROM_IMAGE or probe[ORIGIN_AT] != FROM_IMAGE
     enrolled = reference[IMPRESSIONS_AT] > 1 or probe[IMPRESSIONS_AT] > 1
-    return MODELS[without_image][enrolled]
+    return MODELS[2 if with_phase else without_image][enrolled]
 
 
 def to_score(raw: int, knots: tuple[int, ...]) -> int:

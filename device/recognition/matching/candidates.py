@@ -38,7 +38,7 @@ from sensor_drivers.viper import const, micropython, ptr8, ptr16
 REFERENCE = const((INDEX_MASK + 1) * POINT)
 POINTS_HALFWORDS = const(2 * REFERENCE)
 
-CANDIDATE_BYTES = const(8)
+CANDIDATE_BYTES = const(9)
 REFERENCE_CENTRE = const(0)
 TEST_CENTRE = const(1)
 HITS = const(2)  # how many of the four vectors the index found
@@ -46,27 +46,36 @@ REFERENCE_RANK = const(3)  # which of the four is in the best pair; NO_PAIR if s
 TEST_NEIGHBOUR = const(4)
 POINTS_WON = const(5)
 MERIT = const(6)  # orders candidates for consolidation
+SEED_ROTATION = const(7)
+SEED_SIZE = const(8)  # of the probe, against the reference
 NO_PAIR = const(255)
+MAX_MERIT = const(255)
+SIZE_BITS = const(7)
+SAME_SIZE = const(1 << SIZE_BITS)
 
 WARP_BITS = const(10)  # fraction bits of the warp
 WORST = const(1024)  # more than any error that is accepted
 
 
 @micropython.viper
-def stage_one(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, rules: ptr8, count: int) -> int:
-    """Find each candidate's best pair of close feature vectors."""
+def stage_one(
+    vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, rules: ptr8, count: int, size: int
+) -> int:
+    """Find each candidate's best pair of close feature vectors, if the probe is of this size."""
     same_type = rules[SAME_TYPE]
     for index in range(count):
         candidate = index * CANDIDATE_BYTES
         centre = REFERENCE + candidates[candidate + REFERENCE_CENTRE] * POINT
         test_centre = candidates[candidate + TEST_CENTRE]
         candidates[candidate + REFERENCE_RANK] = NO_PAIR
+        candidates[candidate + SEED_SIZE] = size
         if same_type and points[centre + IS_FORK] != points[test_centre * POINT + IS_FORK]:
             continue
         least = WORST
         stored = MINUTIAE_AT + candidates[candidate + REFERENCE_CENTRE] * MINUTIA_BYTES + VECTORS
         for rank in range(REFERENCE_NEIGHBOURS):
-            distance = template[stored + DISTANCE]
+            # Masked, or a damaged template's would lie beyond the mark that ends the vectors.
+            distance = ((template[stored + DISTANCE] * size) >> SIZE_BITS) & NO_NEIGHBOUR
             slack = rules[DISTANCE_PX] + ((rules[DISTANCE_GROWTH] * distance) >> GROWTH_BITS)
             at = test_centre * NEIGHBOURHOOD_BYTES
             while vectors[at + DISTANCE] < distance - slack:
@@ -138,9 +147,9 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
 
         won = 0
         merit = candidates[candidate + HITS] * MERIT_PER_HIT
-        if (
-            (points[test_centre + ANGLE] - points[centre + ANGLE] + UPRIGHT_ANGLE) & ANGLE_MASK
-        ) < 2 * UPRIGHT_ANGLE:
+        rotation = (points[test_centre + ANGLE] - points[centre + ANGLE]) & ANGLE_MASK
+        candidates[candidate + SEED_ROTATION] = rotation
+        if ((rotation + UPRIGHT_ANGLE) & ANGLE_MASK) < 2 * UPRIGHT_ANGLE:
             merit += MERIT_UPRIGHT
         for rank in range(REFERENCE_NEIGHBOURS):
             point = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
@@ -166,11 +175,11 @@ def stage_two(vectors: ptr8, points: ptr16, candidates: ptr8, template: ptr8, ru
 
 
 @micropython.viper
-def take_seed(candidates: ptr8, points: ptr16, count: int, grown: int) -> int:
+def take_seed(candidates: ptr8, points: ptr16, at: int, end: int, grown: int) -> int:
     """Use up the candidate of most merit, and return its offset, or -1. If `grown`, points have mates."""
     chosen = -1
-    merit = at = 0
-    while at < count * CANDIDATE_BYTES:
+    merit = 0
+    while at < end:
         if candidates[at + MERIT] > merit:
             centre = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
             if grown and points[centre + MATE] == candidates[at + TEST_CENTRE] * POINT:

@@ -7,6 +7,7 @@ from device.recognition.matching.candidates import (
     POINTS_WON,
     REFERENCE,
     REFERENCE_CENTRE,
+    SAME_SIZE,
     TEST_CENTRE,
     stage_one,
     stage_two,
@@ -28,7 +29,7 @@ def total_points(
                 candidates[test_centre * CANDIDATE_BYTES + REFERENCE_CENTRE] = centre
                 candidates[test_centre * CANDIDATE_BYTES + TEST_CENTRE] = test_centre
                 candidates[test_centre * CANDIDATE_BYTES + HITS] = 0  # keeps the merit within a byte
-            stage_one(vectors, points, candidates, reference, rules, count)
+            stage_one(vectors, points, candidates, reference, rules, count, SAME_SIZE)
             stage_two(vectors, points, candidates, reference, rules, count)
             for test_centre in range(count):
                 won = candidates[test_centre * CANDIDATE_BYTES + POINTS_WON]

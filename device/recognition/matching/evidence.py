@@ -11,26 +11,34 @@ from device.formats.template import (
     FLOW_STEP_BITS,
     MATE,
     MAX_CLARITY,
+    PHASE_VERSION,
     POINT,
     QUALITY,
     SIDE_PX,
+    VERSION_AT,
     WAVE,
+    WAVES_AT,
+    WAVES_SIDE,
     X,
     Y,
 )
-from device.recognition.geometry import BIAS, COSINE, HALF_TURN, QUARTER_TURN, SINE_BITS, TURN
+from device.recognition.geometry import BIAS, HALF_TURN, QUARTER_TURN, SINE_BITS, TURN
 from device.recognition.matching.candidates import REFERENCE
 from device.recognition.matching.pairing import (
     MISFIT,
     NONE,
     PAIR_COUNT,
     PAIRED,
+    POSE_COSINE,
+    POSE_SINE,
     PROBE_MIDDLE,
     REFERENCE_MIDDLE,
     ROTATION,
+    SIZE,
 )
 from device.recognition.matching.terms import TERM_BITS, TERM_COUNT, WHOLE, place_of
 from device.recognition.parameters import (
+    CHANCE_WEIGHT,
     DOUBTFUL_CELLS,
     DOUBTFUL_PAIRS,
     FREE_TILT_ANGLE,
@@ -49,22 +57,23 @@ OVERLAP = const(place_of("overlap"))
 FLOW_ERROR = const(place_of("flow_error"))  # means over the overlap
 PERIOD_ERROR = const(place_of("period_error"))
 PAIRS = const(place_of("pairs"))
+RESIZE = const(place_of("resize"))  # by the mean periods, or without an image by the pairs
 
 DOUBTFUL_CLARITY = const(DOUBTFUL_CELLS * MAX_CLARITY)
 TO_CELL_BITS = const(SINE_BITS + CELL_BITS)
 
 
 @micropython.viper
-def _unpaired(
-    points: ptr16, other: ptr8, terms: ptr32, pairing: ptr16, sines: ptr16, point: int, end: int
-) -> int:
+def _unpaired(points: ptr16, other: ptr8, terms: ptr32, pairing: ptr16, point: int, end: int) -> int:
     """Count one print's unpaired points, in 256ths, by their quality and the other's clarity there."""
     source = REFERENCE_MIDDLE if point else PROBE_MIDDLE  # the probe's points begin at 0
     target = PROBE_MIDDLE if point else REFERENCE_MIDDLE
-    cosine = sines[COSINE + pairing[ROTATION]] - BIAS
-    sine = sines[pairing[ROTATION]] - BIAS
+    cosine = pairing[POSE_COSINE] - BIAS
+    sine = pairing[POSE_SINE] - BIAS
     if not point:
-        sine = 0 - sine
+        square = ((pairing[SIZE] * pairing[SIZE]) >> SINE_BITS) + 1
+        cosine = (cosine << SINE_BITS) // square
+        sine = ((0 - sine) << SINE_BITS) // square
     total = 0
     while point < end:
         if points[point + MATE] == NONE:
@@ -77,19 +86,20 @@ def _unpaired(
                     FIELD_AT + ((y >> CELL_BITS) * FIELD_SIDE + (x >> CELL_BITS)) * CELL_BYTES + FLOW
                 ]
                 weight = points[point + QUALITY] * (flow & MAX_CLARITY) // MAX_CLARITY
-                total += weight
+                total += weight + (CHANCE_WEIGHT if flow else 0)
                 terms[UNPAIRED] = terms[UNPAIRED] + ((weight * weight) >> TERM_BITS)
         point += POINT
     return total
 
 
 @micropython.viper
-def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16, sines: ptr16) -> int:
+def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16) -> int:
     """Lay each cell of the reference on the probe, and compare their ridges where both are clear."""
     rotation = pairing[ROTATION]
-    cosine = sines[COSINE + rotation] - BIAS
-    sine = sines[rotation] - BIAS
-    overlap = flow_error = wave_error = 0
+    cosine = pairing[POSE_COSINE] - BIAS
+    sine = pairing[POSE_SINE] - BIAS
+    size = pairing[SIZE]
+    overlap = flow_error = wave_error = waves = probe_waves = 0
     at = FIELD_AT
     for row in range(FIELD_SIDE):
         dx = CELL_PX // 2 - pairing[REFERENCE_MIDDLE + X]
@@ -97,6 +107,9 @@ def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16, 
         x = (pairing[PROBE_MIDDLE + X] << SINE_BITS) + cosine * dx - sine * dy
         y = (pairing[PROBE_MIDDLE + Y] << SINE_BITS) + sine * dx + cosine * dy
         end = at + FIELD_SIDE * CELL_BYTES
+        shared = (
+            WAVES_AT + (row >> 1) * WAVES_SIDE + WAVES_SIDE if reference[VERSION_AT] == PHASE_VERSION else 0
+        )
         while at < end:
             flow = reference[at + FLOW]
             # One test of x | y finds whether either is negative.
@@ -114,13 +127,20 @@ def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16, 
                 if turn < 0:
                     turn = 0 - turn
                 flow_error += clarity * (turn if turn < MAX_FLOW_ERROR_ANGLE else MAX_FLOW_ERROR_ANGLE)
-                stretch = probe[cell + WAVE] - reference[at + WAVE]
+                wave = reference[shared + ((at - end) >> 2) if shared else at + WAVE]
+                waves += clarity * wave
+                probe_waves += clarity * probe[cell + WAVE]
+                stretch = ((probe[cell + WAVE] * size) >> SINE_BITS) - wave
                 if stretch < 0:
                     stretch = 0 - stretch
                 wave_error += clarity * (stretch if stretch < MAX_WAVE_ERROR else MAX_WAVE_ERROR)
             x += cosine << CELL_BITS
             y += sine << CELL_BITS
             at += CELL_BYTES
+    if waves and probe_waves:
+        size = (waves << SINE_BITS) // probe_waves
+    resize = size - (1 << SINE_BITS) if size > (1 << SINE_BITS) else (1 << SINE_BITS) - size
+    terms[RESIZE] = resize if resize < WHOLE else WHOLE  # from a quarter on, any costs the same
     terms[OVERLAP] = (overlap << TERM_BITS) // DOUBTFUL_CLARITY
     terms[FLOW_ERROR] = ((flow_error // MAX_FLOW_ERROR_ANGLE + DOUBTFUL_CLARITY // 2) << TERM_BITS) // (
         overlap + DOUBTFUL_CLARITY
@@ -138,12 +158,10 @@ def weigh(
     pairing: ptr16,
     reference: ptr8,
     probe: ptr8,
-    weights: ptr16,
-    sines: ptr16,
     probe_end: int,
     end: int,
 ) -> int:
-    """Fill in the terms and return the raw score, in 256ths of a natural log of the odds."""
+    """Fill in the terms that minutiae and fields give."""
     pairs = pairing[PAIR_COUNT]
     quality = 0
     for at in range(PAIRED, PAIRED + pairs):
@@ -154,8 +172,8 @@ def weigh(
     terms[PAIR_MISFIT] = pairing[MISFIT]
 
     terms[UNPAIRED] = 0
-    unpaired = int(_unpaired(points, probe, terms, pairing, sines, REFERENCE, end))
-    unpaired += int(_unpaired(points, reference, terms, pairing, sines, 0, probe_end))
+    unpaired = int(_unpaired(points, probe, terms, pairing, REFERENCE, end))
+    unpaired += int(_unpaired(points, reference, terms, pairing, 0, probe_end))
     terms[PAIRED_SHARE] = ((pairs * pairs) << (2 * TERM_BITS)) // (
         ((pairs + DOUBTFUL_PAIRS) << TERM_BITS) + unpaired
     )
@@ -163,8 +181,13 @@ def weigh(
     rotation = pairing[ROTATION]
     tilt = (rotation if rotation < HALF_TURN else TURN - rotation) - FREE_TILT_ANGLE
     terms[TILT] = 0 if tilt < 0 else WHOLE if tilt > MAX_TILT_ANGLE else (tilt << TERM_BITS) // MAX_TILT_ANGLE
-    _compare_fields(reference, probe, terms, pairing, sines)
+    _compare_fields(reference, probe, terms, pairing)
+    return 0
 
+
+@micropython.viper
+def add_up(terms: ptr32, weights: ptr16) -> int:
+    """The raw score, in 256ths of a natural log of the odds."""
     raw = 0
     for term in range(TERM_COUNT):
         raw += terms[term] * (weights[term] - BIAS)

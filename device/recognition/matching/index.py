@@ -27,6 +27,7 @@ from device.recognition.matching.candidates import (
     HITS,
     REFERENCE,
     REFERENCE_CENTRE,
+    SIZE_BITS,
     TEST_CENTRE,
 )
 from device.recognition.matching.neighbourhoods import INDEX_MASK, NEIGHBOURHOOD_BYTES
@@ -91,7 +92,14 @@ def build_index(index: ptr32, vectors: ptr8, rules: ptr8, count: int) -> int:
 
 @micropython.viper
 def look_up(
-    template: ptr8, index: ptr32, points: ptr16, candidates: ptr8, bit_numbers: ptr8, end: int, needed: int
+    template: ptr8,
+    index: ptr32,
+    points: ptr16,
+    candidates: ptr8,
+    bit_numbers: ptr8,
+    end: int,
+    needed: int,
+    size: int,
 ) -> int:
     """List the pairs of centres that share `needed` vectors, or one fewer if they are nearly upright."""
     count = 0
@@ -99,25 +107,28 @@ def look_up(
         if not points[REFERENCE + centre * POINT + IS_CENTRE]:
             continue
         angle = points[REFERENCE + centre * POINT + ANGLE]
+        stored = MINUTIAE_AT + centre * MINUTIA_BYTES + VECTORS
+        last = stored + REFERENCE_NEIGHBOURS * STORED_VECTOR_BYTES
+        first = second = third = fourth = 0  # the four vectors' cells
+        while stored < last:
+            neighbour = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
+            ring = ((template[stored + DISTANCE] * size) >> (SIZE_BITS + DISTANCE_BITS)) & (DISTANCE_BINS - 1)
+            row = (ring * ANGLE_BINS + (template[stored + BEARING] >> ANGLE_BITS)) * ANGLE_BINS
+            first = second
+            second = third
+            third = fourth
+            fourth = CELL_WORDS * (row + (((points[neighbour + ANGLE] - angle) & ANGLE_MASK) >> ANGLE_BITS))
+            stored += STORED_VECTOR_BYTES
         for word in range(CELL_WORDS):
-            once = twice = thrice = every = 0  # counts the hits of 28 centres at a time
-            stored = MINUTIAE_AT + centre * MINUTIA_BYTES + VECTORS
-            last = stored + REFERENCE_NEIGHBOURS * STORED_VECTOR_BYTES
-            while stored < last:
-                neighbour = REFERENCE + (template[stored + NEIGHBOUR] & INDEX_MASK) * POINT
-                ring = (template[stored + DISTANCE] >> DISTANCE_BITS) & (DISTANCE_BINS - 1)
-                row = (ring * ANGLE_BINS + (template[stored + BEARING] >> ANGLE_BITS)) * ANGLE_BINS
-                mask = index[
-                    CELL_WORDS * (row + (((points[neighbour + ANGLE] - angle) & ANGLE_MASK) >> ANGLE_BITS))
-                    + word
-                ]
-                every |= thrice & mask
-                thrice |= twice & mask
-                twice |= once & mask
-                once |= mask
-                stored += STORED_VECTOR_BYTES
-            enough = once if needed == 1 else twice if needed == 2 else thrice
-            wanted = once if needed <= 2 else twice
+            # Counts the hits of 28 centres at a time, by halves.
+            both_near = index[first + word] & index[second + word]
+            any_near = index[first + word] | index[second + word]
+            both_far = index[third + word] & index[fourth + word]
+            any_far = index[third + word] | index[fourth + word]
+            twice = both_near | both_far | (any_near & any_far)
+            thrice = (both_near & any_far) | (both_far & any_near)
+            wanted = (any_near | any_far) if needed <= 2 else twice
+            enough = wanted if needed == 1 else twice if needed == 2 else thrice
             while wanted and count < MAX_CANDIDATES:
                 bit = wanted & (0 - wanted)  # the lowest that is set
                 wanted ^= bit
@@ -131,7 +142,7 @@ def look_up(
                     candidates[at + REFERENCE_CENTRE] = centre
                     candidates[at + TEST_CENTRE] = test_centre
                     candidates[at + HITS] = (
-                        4 if every & bit else 3 if thrice & bit else 2 if twice & bit else 1
+                        4 if both_near & both_far & bit else 3 if thrice & bit else 2 if twice & bit else 1
                     )
                     count += 1
     return count

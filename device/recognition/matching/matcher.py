@@ -5,6 +5,7 @@ from typing import NamedTuple
 from device.formats.template import (
     BLANK,
     COUNT_AT,
+    FROM_IMAGE,
     FROM_MODULE,
     MATE,
     ORIGIN_AT,
@@ -18,19 +19,17 @@ from device.formats.template import (
     unpack,
 )
 from device.recognition.buffers import Arena, fill_bytes, fill_words
-from device.recognition.geometry import SINES
+from device.recognition.geometry import SINE_BITS, SINES
 from device.recognition.matching.calibration import KNOT_STEP, NO_PAIRING, POINT_SCALE, model_for, to_score
 from device.recognition.matching.candidates import (
     CANDIDATE_BYTES,
     POINTS_HALFWORDS,
     REFERENCE,
-    REFERENCE_CENTRE,
-    TEST_CENTRE,
     stage_one,
     stage_two,
     take_seed,
 )
-from device.recognition.matching.evidence import weigh
+from device.recognition.matching.evidence import add_up, weigh
 from device.recognition.matching.index import BIT_NUMBERS, INDEX_WORDS, build_index, look_up
 from device.recognition.matching.listed import store_listed
 from device.recognition.matching.neighbourhoods import (
@@ -39,25 +38,44 @@ from device.recognition.matching.neighbourhoods import (
     find_neighbours,
 )
 from device.recognition.matching.pairing import (
-    BEST_MATE,
     BEST_SEED,
+    PAIR_COUNT,
     PAIRED,
     PAIRING_HALFWORDS,
+    SIZE,
     chain_rows,
     grow,
 )
-from device.recognition.matching.terms import TERM_COUNT, TERMS, place_of
+from device.recognition.matching.ridges import (
+    LAID_HALFWORDS,
+    agreements,
+    has_phases,
+    rank_seeds,
+    weigh_ridges,
+)
+from device.recognition.matching.seeds import CANDIDATES_BYTES, LONE_SEEDS_AT, propose_seeds
+from device.recognition.matching.sizes import likely_size, mean_wave
+from device.recognition.matching.terms import TERM_COUNT, TERMS
 from device.recognition.parameters import (
     DOOR_RULES,
-    MAX_CANDIDATES,
-    MIN_MINUTIAE,
+    MIN_LISTED_MINUTIAE,
     MIN_PAIRS,
     QUICK,
     RANKING_POINTS,
     TEST_NEIGHBOURS,
     THOROUGH,
 )
-from device.recognition.rule_tables import HASTE, ONE_HIT_PAIRS, PAIRS_BITS, PATIENCE, SEEDS, TWO_HIT_PAIRS
+from device.recognition.rule_tables import (
+    HASTE,
+    LONE_PAIRS,
+    LONE_SEEDS,
+    LONE_TRIES,
+    ONE_HIT_PAIRS,
+    PAIRS_BITS,
+    PATIENCE,
+    SEEDS,
+    TWO_HIT_PAIRS,
+)
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
 RANKING_KNOT = const(RANKING_POINTS * POINT_SCALE // KNOT_STEP)
@@ -70,62 +88,111 @@ def match(
     points: ptr16,
     reference: ptr8,
     probe: ptr8,
+    phases: ptr8,
     vectors: ptr8,
     index: ptr32,
     pairing: ptr16,
+    laid: ptr16,
     terms: ptr32,
     weights: ptr16,
     rules: ptr8,
     bit_numbers: ptr8,
     sines: ptr16,
+    probe_wave: int,
 ) -> int:
-    """The raw score of the best pairing grown from the few best candidates."""
+    """The raw score, without phase, of the best pairing grown from the few best candidates."""
     probe_end = probe[COUNT_AT] * POINT
     end = int(unpack(reference, points, REFERENCE))
     possible = (probe[COUNT_AT] * reference[COUNT_AT]) >> PAIRS_BITS
     needed = 1 if possible <= rules[ONE_HIT_PAIRS] else 2 if possible <= rules[TWO_HIT_PAIRS] else 3
-    count = int(look_up(reference, index, points, candidates, bit_numbers, end, needed))
-    stage_one(vectors, points, candidates, reference, rules, count)
+    size = int(likely_size(mean_wave(reference), probe_wave))
+    count = int(look_up(reference, index, points, candidates, bit_numbers, end, needed, size))
+    stage_one(vectors, points, candidates, reference, rules, count, size)
     stage_two(vectors, points, candidates, reference, rules, count)
+
+    lone_end = LONE_SEEDS_AT
+    if (
+        possible <= rules[LONE_PAIRS]
+        and reference[ORIGIN_AT] == FROM_IMAGE
+        and probe[ORIGIN_AT] == FROM_IMAGE
+    ):
+        tries = rules[LONE_TRIES] if needed < 3 else rules[LONE_TRIES] >> 1
+        lone_end = int(propose_seeds(reference, probe, points, candidates, sines, probe_end, end, tries))
+        if has_phases(reference, probe, phases):
+            rank_seeds(
+                reference, probe, phases, points, pairing, laid, sines, candidates, LONE_SEEDS_AT, lone_end
+            )
 
     best = NO_PAIRING
     fewest = MIN_PAIRS + rules[HASTE] * (needed - 1)
-    for attempt in range(rules[SEEDS]):
-        chosen = int(take_seed(candidates, points, count, attempt))
+    grown = 0
+    for attempt in range(rules[SEEDS] + (rules[LONE_SEEDS] if lone_end > LONE_SEEDS_AT else 0)):
+        if attempt < rules[SEEDS]:
+            chosen = int(take_seed(candidates, points, 0, count * CANDIDATE_BYTES, grown))
+        else:
+            chosen = int(take_seed(candidates, points, LONE_SEEDS_AT, lone_end, grown))
         if chosen < 0:
-            break
-        seed = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
-        mate = candidates[chosen + TEST_CENTRE] * POINT
-        pairs = int(grow(points, pairing, sines, seed, mate, probe_end, end, rules[PATIENCE]))
-        if pairs >= fewest:
+            continue
+        grown = int(grow(points, pairing, sines, candidates, chosen, probe_end, end, rules[PATIENCE]))
+        if grown >= fewest:
             if rules[HASTE]:
-                fewest = pairs + 1
-            raw = int(weigh(points, terms, pairing, reference, probe, weights, sines, probe_end, end))
+                fewest = grown + 1
+            weigh(points, terms, pairing, reference, probe, probe_end, end)
+            raw = int(add_up(terms, weights))
             if raw > best:
                 best = raw
-                pairing[BEST_SEED] = seed
-                pairing[BEST_MATE] = mate
+                pairing[BEST_SEED] = chosen
     return best
+
+
+@micropython.viper
+def weigh_best(
+    candidates: ptr8,
+    points: ptr16,
+    reference: ptr8,
+    probe: ptr8,
+    phases: ptr8,
+    pairing: ptr16,
+    laid: ptr16,
+    terms: ptr32,
+    weights: ptr16,
+    rules: ptr8,
+    sines: ptr16,
+) -> int:
+    """The raw score by every term. Later seeds have overwritten the best pairing, so it is grown again."""
+    probe_end = probe[COUNT_AT] * POINT
+    end = REFERENCE + reference[COUNT_AT] * POINT
+    grow(points, pairing, sines, candidates, pairing[BEST_SEED], probe_end, end, rules[PATIENCE])
+    fill_words(terms, 0, TERM_COUNT, 0)
+    weigh(points, terms, pairing, reference, probe, probe_end, end)
+    if has_phases(reference, probe, phases):
+        weigh_ridges(reference, probe, phases, points, pairing, laid, sines, terms)
+    return int(add_up(terms, weights))
 
 
 class Matcher:
     """Allocates nothing once built."""
 
-    def __init__(self, arena: Arena, probe: bytearray) -> None:
+    def __init__(self, arena: Arena, probe: bytearray, phases: bytearray) -> None:
         self.probe = probe
+        self.phases = phases
+        self._wave = 0
         self._index = arena.words(INDEX_WORDS)
         self.points = arena.halfwords(POINTS_HALFWORDS)
         self.vectors = arena.bytes(NEIGHBOURHOODS_BYTES)
-        self.candidates = arena.bytes(MAX_CANDIDATES * CANDIDATE_BYTES)
+        self.candidates = arena.bytes(CANDIDATES_BYTES)
         self.pairing = arena.halfwords(PAIRING_HALFWORDS)
         self.terms = arena.words(max(TERM_COUNT, TEST_NEIGHBOURS + 1))  # also sorts neighbours
+        self.laid = arena.halfwords(LAID_HALFWORDS)
         self.reference = arena.bytes(TEMPLATE_BYTES)  # for the caller to read a template into
 
     def list_minutiae(self, listed: ptr16, count: int, origin: int) -> int:
         """Make the probe from (x, y, degrees, is_fork) quadruples, best first. Returns the verdict."""
         fill_bytes(self.probe, 0, TEMPLATE_BYTES, 0)
         kept = store_listed(listed, self.points, self.probe, count)
-        return label(self.probe, origin, USABLE if kept >= MIN_MINUTIAE else PARTIAL if kept else BLANK)
+        return label(
+            self.probe, origin, USABLE if kept >= MIN_LISTED_MINUTIAE else PARTIAL if kept else BLANK
+        )
 
     def find_centres(self) -> None:
         count = unpack(self.probe, self.points, 0) // POINT
@@ -139,6 +206,7 @@ class Matcher:
         chain_rows(self.points, self.pairing, count * POINT)
         fill_words(self._index, 0, INDEX_WORDS, 0)
         build_index(self._index, self.vectors, DOOR_RULES, count)
+        self._wave = mean_wave(self.probe)
 
     def accepts(self, reference: ptr8) -> bool:
         """A module's own minutiae have another geometry than an image's, and never meet them."""
@@ -162,13 +230,32 @@ class Matcher:
             self.points,
             reference,
             self.probe,
+            self.phases,
             self.vectors,
             self._index,
             self.pairing,
+            self.laid,
             self.terms,
             weights,
             rules,
             BIT_NUMBERS,
+            SINES,
+            self._wave,
+        )
+
+    def full_score(self, reference: ptr8, weights: ptr16) -> int:
+        """The raw score, by every term, of the pairing that `raw_score` has just found."""
+        return weigh_best(
+            self.candidates,
+            self.points,
+            reference,
+            self.probe,
+            self.phases,
+            self.pairing,
+            self.laid,
+            self.terms,
+            weights,
+            THOROUGH,
             SINES,
         )
 
@@ -177,25 +264,35 @@ class Matcher:
         if not self.accepts(reference):
             return 0
         weights, knots = model_for(reference, self.probe)
-        return to_score(self.raw_score(reference, weights, THOROUGH), knots)
+        raw = self.raw_score(reference, weights, THOROUGH)
+        if raw > knots[0] and has_phases(
+            reference, self.probe, self.phases
+        ):  # most strangers stop short of it
+            weights, knots = model_for(reference, self.probe, True)
+            raw = self.full_score(reference, weights)
+        return to_score(raw, knots)
 
 
 class Evidence(NamedTuple):
-    raw_score: int
+    raw_score: int  # without phase
     pairs: list[tuple[int, int]]  # indices into the reference's and the probe's minutiae, seed first
     terms: dict[str, int]  # by the names in TERMS
+    size: float  # of the probe, against the reference
 
 
 def explain(matcher: Matcher, reference: ptr8, weights: ptr16) -> Evidence:
     """What a thorough comparison found, if anything. Not a method, so that the build leaves it out."""
     raw = matcher.raw_score(reference, weights, THOROUGH) if matcher.accepts(reference) else NO_PAIRING
     if raw == NO_PAIRING:
-        return Evidence(raw, [], {})
-    # Later seeds have overwritten the best pairing, so grow it again.
-    points, pairing, probe = matcher.points, matcher.pairing, matcher.probe
-    ends = probe[COUNT_AT] * POINT, REFERENCE + reference[COUNT_AT] * POINT
-    count = grow(points, pairing, SINES, pairing[BEST_SEED], pairing[BEST_MATE], *ends, THOROUGH[PATIENCE])
-    weigh(points, matcher.terms, pairing, reference, probe, weights, SINES, *ends)
-    paired = [pairing[PAIRED + number] for number in range(count)]
+        return Evidence(raw, [], {}, 1)
+    matcher.full_score(reference, weights)
+    points, pairing = matcher.points, matcher.pairing
+    paired = [pairing[PAIRED + number] for number in range(pairing[PAIR_COUNT])]
     pairs = [((point - REFERENCE) // POINT, points[point + MATE] // POINT) for point in paired]
-    return Evidence(raw, pairs, {term: matcher.terms[place_of(term)] for term in TERMS})
+    terms = {term: matcher.terms[place] for place, term in enumerate(TERMS)}
+    return Evidence(raw, pairs, terms, pairing[SIZE] / (1 << SINE_BITS))
+
+
+def explain_ridges(matcher: Matcher) -> list[float]:
+    """Cell by cell, how well the ridges ran together in the last comparison that weighed them."""
+    return agreements(matcher.laid)

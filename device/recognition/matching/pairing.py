@@ -3,17 +3,26 @@
 from device.formats.template import ANGLE, MATE, MAX_MINUTIAE, NEXT, POINT, X, Y
 from device.recognition.buffers import fill_halfwords
 from device.recognition.geometry import ANGLE_MASK, ANGLES_PER_RADIAN, BIAS, COSINE, HALF_TURN, SINE_BITS
-from device.recognition.matching.candidates import REFERENCE, WORST
+from device.recognition.matching.candidates import (
+    REFERENCE,
+    REFERENCE_CENTRE,
+    SEED_ROTATION,
+    SEED_SIZE,
+    SIZE_BITS,
+    TEST_CENTRE,
+    WORST,
+)
 from device.recognition.matching.terms import TERM_BITS
 from device.recognition.parameters import (
     MAX_TOLERANCE_PX2,
     PULL_PX2,
     SEED_INERTIA_PX2,
+    SIZE_INERTIA_PX2,
     STRETCH_DIVISOR,
     TOLERANCE_ANGLE,
     TOLERANCE_PX2,
 )
-from sensor_drivers.viper import const, micropython, ptr16
+from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
 NONE = const(0xFFFF)  # as a MATE, or the end of a chain of NEXTs
 
@@ -23,9 +32,13 @@ ROTATION = const(1)
 REFERENCE_MIDDLE = const(2)  # X and Y of the middle of the paired points
 PROBE_MIDDLE = const(4)
 MISFIT = const(6)  # summed over the pairs; 1 is at the tolerance, in TERM_BITS
-BEST_SEED = const(7)  # the two points that the best pairing so far grew from
-BEST_MATE = const(8)
-PAIRED = const(9)  # the paired reference points
+SIZE = const(7)  # of the probe against the reference, in SINE_BITS
+POSE_COSINE = const(8)  # of the rotation, times the size; biased
+POSE_SINE = const(9)
+FIRST_ROTATION = const(10)  # the seed's
+FIRST_SIZE = const(11)
+BEST_SEED = const(12)  # the candidate that the best pairing so far grew from
+PAIRED = const(13)  # the paired reference points
 ROWS = const(PAIRED + MAX_MINUTIAE)  # chains of the probe's points, by y
 ROW_BITS = const(4)
 ROW_COUNT = const(512 >> ROW_BITS)  # a stored place has nine bits
@@ -35,6 +48,9 @@ RING_COUNT = const(768 >> RING_BITS)  # and a rough distance is half as much aga
 PAIRING_HALFWORDS = const(RINGS + RING_COUNT)
 
 MOMENT_BITS = const(4)  # dropped from sums of products, to keep them within 31 bits
+SIZE_INERTIA = const(SIZE_INERTIA_PX2 >> MOMENT_BITS)
+MIN_SIZE = const((2 << SINE_BITS) // 3)  # these keep any warp within the arrays
+MAX_SIZE = const((4 << SINE_BITS) // 3)
 PULL_BITS = const(7)  # of a pull before it is squared
 QUARTER_BITS = const(2)  # the warp works in quarters of a px
 WARP_ROUNDING = const(3)  # half a px, and a quarter for the two roundings down before it
@@ -53,6 +69,25 @@ def chain_rows(points: ptr16, pairing: ptr16, end: int) -> int:
         points[point + NEXT] = pairing[row]
         pairing[row] = point
         point += POINT
+    return 0
+
+
+@micropython.viper
+def take_pose(points: ptr16, pairing: ptr16, sines: ptr16, candidates: ptr8, at: int) -> int:
+    """Begin a pairing, as yet without pairs, in a candidate's pose."""
+    seed = REFERENCE + candidates[at + REFERENCE_CENTRE] * POINT
+    mate = candidates[at + TEST_CENTRE] * POINT
+    pairing[REFERENCE_MIDDLE + X] = points[seed + X]
+    pairing[REFERENCE_MIDDLE + Y] = points[seed + Y]
+    pairing[PROBE_MIDDLE + X] = points[mate + X]
+    pairing[PROBE_MIDDLE + Y] = points[mate + Y]
+    rotation = candidates[at + SEED_ROTATION]
+    size = candidates[at + SEED_SIZE] << (SINE_BITS - SIZE_BITS)
+    pairing[FIRST_ROTATION] = pairing[ROTATION] = rotation
+    pairing[FIRST_SIZE] = pairing[SIZE] = size
+    pairing[POSE_COSINE] = BIAS + (((sines[COSINE + rotation] - BIAS) * size) >> SINE_BITS)
+    pairing[POSE_SINE] = BIAS + (((sines[rotation] - BIAS) * size) >> SINE_BITS)
+    pairing[PAIR_COUNT] = pairing[MISFIT] = 0
     return 0
 
 
@@ -79,8 +114,6 @@ def _start(points: ptr16, pairing: ptr16, seed: int, probe_end: int, end: int) -
             points[point + NEXT] = pairing[ring]
             pairing[ring] = point
         point += POINT
-    pairing[PAIR_COUNT] = 0
-    pairing[MISFIT] = 0
     return 0
 
 
@@ -92,7 +125,7 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
     count = pairing[PAIR_COUNT] + 1
     pairing[PAIR_COUNT] = count
     pairing[PAIRED + count - 1] = point
-    x = y = probe_x = probe_y = dot = cross = 0
+    x = y = probe_x = probe_y = dot = cross = spread = 0
     for at in range(PAIRED, PAIRED + count):
         point = pairing[at]
         mate = points[point + MATE]
@@ -101,6 +134,7 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
         probe_x += points[mate + X]
         probe_y += points[mate + Y]
         dot += points[point + X] * points[mate + X] + points[point + Y] * points[mate + Y]
+        spread += points[point + X] * points[point + X] + points[point + Y] * points[point + Y]
         cross += points[point + X] * points[mate + Y] - points[point + Y] * points[mate + X]
     pairing[REFERENCE_MIDDLE + X] = (x + (count >> 1)) // count
     pairing[REFERENCE_MIDDLE + Y] = (y + (count >> 1)) // count
@@ -109,17 +143,24 @@ def _join(points: ptr16, pairing: ptr16, sines: ptr16, point: int, mate: int) ->
     # Taken about the middles, these two sums are the cosine and sine of the best rotation, scaled.
     dot = (dot - (x * probe_x + y * probe_y) // count) >> MOMENT_BITS
     cross = (cross - (x * probe_y - y * probe_x) // count) >> MOMENT_BITS
+    spread = (spread - (x * x + y * y) // count) >> MOMENT_BITS
 
     # The correction to the seed's rotation is small, so its tangent will do for the angle.
-    seed = pairing[PAIRED]
-    rotation = (points[points[seed + MATE] + ANGLE] - points[seed + ANGLE]) & ANGLE_MASK
+    rotation = pairing[FIRST_ROTATION]
     cosine = sines[COSINE + rotation] - BIAS
     sine = sines[rotation] - BIAS
-    along = ((dot * cosine + cross * sine) >> SINE_BITS) + (SEED_INERTIA_PX2 >> MOMENT_BITS)
+    along = (dot * cosine + cross * sine) >> SINE_BITS
     aside = (cross * cosine - dot * sine) >> SINE_BITS
+    size = pairing[FIRST_SIZE]
     if along > 0:
-        rotation += (aside * ANGLES_PER_RADIAN + (along >> 1)) // along
-    pairing[ROTATION] = rotation & ANGLE_MASK
+        size = ((along << SINE_BITS) + size * SIZE_INERTIA) // (spread + SIZE_INERTIA)
+        size = MIN_SIZE if size < MIN_SIZE else size if size < MAX_SIZE else MAX_SIZE
+        along += SEED_INERTIA_PX2 >> MOMENT_BITS
+        rotation = (rotation + (aside * ANGLES_PER_RADIAN + (along >> 1)) // along) & ANGLE_MASK
+    pairing[ROTATION] = rotation
+    pairing[SIZE] = size
+    pairing[POSE_COSINE] = BIAS + (((sines[COSINE + rotation] - BIAS) * size) >> SINE_BITS)
+    pairing[POSE_SINE] = BIAS + (((sines[rotation] - BIAS) * size) >> SINE_BITS)
     return 0
 
 
@@ -128,8 +169,8 @@ def grow(
     points: ptr16,
     pairing: ptr16,
     sines: ptr16,
-    seed: int,
-    seed_mate: int,
+    candidates: ptr8,
+    chosen: int,
     probe_end: int,
     end: int,
     patience: int,
@@ -138,8 +179,10 @@ def grow(
 
     It gives up after `patience` misses for each pair made.
     """
-    _start(points, pairing, seed, probe_end, end)
-    _join(points, pairing, sines, seed, seed_mate)
+    take_pose(points, pairing, sines, candidates, chosen)
+    point = REFERENCE + candidates[chosen + REFERENCE_CENTRE] * POINT
+    _start(points, pairing, point, probe_end, end)
+    _join(points, pairing, sines, point, candidates[chosen + TEST_CENTRE] * POINT)
     ring = RINGS
     point = NONE
     misses = 0
@@ -171,9 +214,8 @@ def grow(
             its_mate = points[other + MATE]
             mates_x += pull * points[its_mate + X]
             mates_y += pull * points[its_mate + Y]
-        rotation = pairing[ROTATION]
-        cosine = sines[COSINE + rotation] - BIAS
-        sine = sines[rotation] - BIAS
+        cosine = pairing[POSE_COSINE] - BIAS
+        sine = pairing[POSE_SINE] - BIAS
         dx = (offset_x << QUARTER_BITS) // total
         dy = (offset_y << QUARTER_BITS) // total
         x = (
@@ -188,7 +230,8 @@ def grow(
         if tolerance > MAX_TOLERANCE_PX2:
             tolerance = MAX_TOLERANCE_PX2
         reach = ROOT_BASE_PX + (tolerance >> ROOT_SLOPE_BITS)
-        angle = points[point + ANGLE] + rotation - HALF_TURN  # offset, so that a masked difference is signed
+        # Offset, so that a masked difference is signed.
+        angle = points[point + ANGLE] + pairing[ROTATION] - HALF_TURN
         least = WORST
         mate = NONE
         row = (y - reach) >> ROW_BITS

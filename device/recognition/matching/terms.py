@@ -13,6 +13,9 @@ TERMS = {
     "flow_error": "ridge flow differs",
     "period_error": "ridge period differs",
     "pairs": "pairs",
+    "resize": "size differs",
+    "ridges_at_pairs": "ridges run together round the pairs",
+    "agreeing_area": "area where ridges run together",
 }
 TERM_COUNT = const(len(TERMS))
 TERM_BITS = const(8)  # fraction bits of terms, weights and raw scores

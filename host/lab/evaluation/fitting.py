@@ -17,7 +17,7 @@ MIN_EXCEEDING = 10  # impostors above a quantile, for it to count as measured
 TAIL_SHARE = 0.005  # of the impostors, whose fall-off is carried on beyond measurement
 SPARSE_MINUTIAE = 16
 CROWDED_MINUTIAE = 44
-MARGIN_DECADES = 0.5  # enough for the hardest set to stay within bounds when it is left out of the fit
+MARGIN_DECADES = 0.7  # enough for the hardest sets to stay within bounds when they are left out of the fit
 
 
 def fit_weights(batches: Sequence[Batch], names: Sequence[str]) -> tuple[int, ...]:

@@ -1,30 +1,31 @@
 """Refit the weights and the calibration: python -m host.lab.evaluation.refit FOLDER..."""
 
+import argparse
 import textwrap
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-import click
 import numpy as np
 
 from device.recognition.matching import fitted
-from device.recognition.matching.calibration import POINT_SCALE, to_score
+from device.recognition.matching.calibration import POINT_SCALE, threshold, to_score
 from device.recognition.matching.terms import TERMS
 from host.lab.evaluation import trials
 from host.lab.evaluation.fitting import fit_knots, fit_weights, impostor_groups, raw_scores
 from host.lab.evaluation.folders import find_set
 from host.lab.evaluation.protocol import started_workers
-from host.lab.evaluation.rates import Trials, error_rates
 from host.lab.evaluation.trials import Batch
 
-_ALWAYS = ["paired_share", "pair_misfit", "tilt", "overlap"]
+_ALWAYS = ["paired_share", "pair_misfit", "tilt", "overlap", "resize"]
+_FIELDS = ["unpaired", "flow_error", "period_error"]
 USED_TERMS = {
-    "image": [*_ALWAYS, "pair_quality", "unpaired", "flow_error", "period_error"],
+    "phase": [*_ALWAYS, *_FIELDS, "ridges_at_pairs", "agreeing_area"],
+    "image": [*_ALWAYS, *_FIELDS, "pair_quality"],
     "minutiae": [*_ALWAYS, "pairs"],
 }
 REFERENCES = {"print": False, "finger": True}
 CHECKED_POINTS = (10, 20, 30, 40, 50)
+DOOR_SIZES = (1, 10, 200)
 HEADING = '''"""Written by `python -m host.lab.evaluation.refit`. See docs/accuracy.md."""
 
 from device.recognition.matching.terms import weights
@@ -33,31 +34,22 @@ from sensor_drivers.viper import const
 # fmt: off'''
 
 
-@click.command()
-@click.argument(
-    "folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
-def refit(folders: Sequence[Path]) -> None:
-    """Rewrite device/recognition/matching/fitted.py from FOLDERS of images or minutiae files.
-
-    Also prints what each set gives when it is left out of the fit.
-    """
+def refit(batches: Sequence[Batch]) -> None:
+    """Rewrite fitted.py, and print what each source's sets give when they are left out of the fit."""
     lines = [HEADING]
-    with started_workers() as workers:
-        by_set = list(workers.map(trials.sittings, map(find_set, folders)))
-        for model, used in USED_TERMS.items():
-            run = partial(trials.run, weights=getattr(fitted, f"{model.upper()}_WEIGHTS"))
-            batches = list(workers.map(run, [sitting for found in by_set for sitting in found[model]]))
-            weights = fit_weights(_of(batches, "print"), used)
-            named = ", ".join(
-                f"{term}={weight}" for term, weight in zip(TERMS, weights, strict=True) if weight
+    for model, used in USED_TERMS.items():
+        own = [batch for batch in batches if batch.model == model]
+        weights = fit_weights(own, used)
+        named = ", ".join(f"{term}={weight}" for term, weight in zip(TERMS, weights, strict=True) if weight)
+        wrapped = textwrap.indent(textwrap.fill(named, 100), "    ")
+        lines.append(f"{model.upper()}_WEIGHTS = const(weights(\n{wrapped}\n))")
+        for kind in REFERENCES:
+            lines.append(
+                f"{model.upper()}_{kind.upper()}_KNOTS = const({fit_knots(_of(own, kind), weights)})"
             )
-            wrapped = textwrap.indent(textwrap.fill(named, 100), "    ")
-            lines.append(f"{model.upper()}_WEIGHTS = const(weights(\n{wrapped}\n))")
-            for kind in REFERENCES:
-                knots = fit_knots(_of(batches, kind), weights)
-                lines.append(f"{model.upper()}_{kind.upper()}_KNOTS = const({knots})")
-            _cross_validate(model, batches)
+        held_out = _held_out(own, used)
+        for kind in REFERENCES:
+            _report(f"{model}, against a {kind}, held out", _of(held_out, kind))
     Path(fitted.__file__).write_text("\n".join(lines) + "\n")
 
 
@@ -65,33 +57,41 @@ def _of(batches: Sequence[Batch], kind: str) -> list[Batch]:
     return [batch for batch in batches if batch.enrolled == REFERENCES[kind]]
 
 
-def _cross_validate(model: str, batches: Sequence[Batch]) -> None:
+def _source(batch: Batch) -> str:
+    """Sets such as fvc2000_db1b and fvc2000_db2b may hold the same fingers, so they are left out together."""
+    return batch.set_name.partition("_")[0]
+
+
+def _held_out(batches: Sequence[Batch], used: Sequence[str]) -> list[Batch]:
+    """The batches with one term: their points, by a fit to the other sources."""
     scored = []
-    for name in dict.fromkeys(batch.set_name for batch in batches):
-        others = [batch for batch in batches if batch.set_name != name]
-        weights = fit_weights(_of(others, "print"), USED_TERMS[model])
+    for source in dict.fromkeys(map(_source, batches)):
+        others = [batch for batch in batches if _source(batch) != source]
+        weights = fit_weights(others, used)
         for kind in REFERENCES:
             knots = fit_knots(_of(others, kind), weights)
-            for batch in _of([batch for batch in batches if batch.set_name == name], kind):
-                points = [to_score(int(raw), knots) / POINT_SCALE for raw in raw_scores(batch, weights)]
-                # The held-out score stands in as the only term.
-                scored.append(
-                    batch._replace(terms=np.array(points)[:, None], paired=np.ones_like(batch.paired))
-                )
+            for batch in _of([batch for batch in batches if _source(batch) == source], kind):
+                points = [[to_score(int(raw), knots) / POINT_SCALE] for raw in raw_scores(batch, weights)]
+                scored.append(batch._replace(terms=np.array(points), paired=np.ones_like(batch.paired)))
+    return scored
 
-    for condition in dict.fromkeys(batch.condition for batch in scored):
-        chosen = [batch for batch in _of(scored, "print") if batch.condition == condition]
-        genuine = np.concatenate([batch.genuine for batch in chosen])
-        scores = np.concatenate([batch.terms[:, 0] for batch in chosen])
-        click.echo(
-            f"{model}, {condition}, held out: {error_rates(Trials(scores[genuine], scores[~genuine]))}"
-        )
-    for kind in REFERENCES:
-        click.echo(f"{model}, against a {kind}, held out: impostors at or above {CHECKED_POINTS} points")
-        for label, scores in impostor_groups(_of(scored, kind), [1]):
-            counts = "".join(f"{np.count_nonzero(scores >= points):8}" for points in CHECKED_POINTS)
-            click.echo(f"  {label:24}{len(scores):8}:{counts}")
+
+def _report(title: str, scored: Sequence[Batch]) -> None:
+    print(f"{title}: percent of owners' touches refused at the default, with {DOOR_SIZES} fingers")
+    for label in dict.fromkeys(label for batch in scored for label in (batch.condition, batch.set_name)):
+        chosen = [batch for batch in scored if label in (batch.condition, batch.set_name)]
+        points = np.concatenate([batch.terms[batch.genuine, 0] for batch in chosen]) * POINT_SCALE
+        shares = "".join(f"{100 * np.mean(points < threshold(size)):8.1f}" for size in DOOR_SIZES)
+        print(f"  {label:24}{len(points):8}:{shares}")
+    print(f"{title}: impostors at or above {CHECKED_POINTS} points")
+    for label, scores in impostor_groups(scored, [1]):
+        counts = "".join(f"{np.count_nonzero(scores >= points):8}" for points in CHECKED_POINTS)
+        print(f"  {label:24}{len(scores):8}:{counts}")
 
 
 if __name__ == "__main__":
-    refit()
+    parser = argparse.ArgumentParser(description=refit.__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, help="of images or minutiae files")
+    sets = list(map(find_set, parser.parse_args().folders))
+    with started_workers() as workers:
+        refit([batch for found in workers.map(trials.run, sets) for batch in found])

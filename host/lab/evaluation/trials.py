@@ -1,40 +1,34 @@
 """Genuine and impostor comparisons under many conditions, for fitting and checking the score."""
 
+import zlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from device.formats.template import IMPRESSIONS_AT
+from device.recognition.matching.calibration import model_for
 from device.recognition.matching.matcher import explain
 from device.recognition.matching.terms import TERM_COUNT, TERMS, WHOLE
 from host.errors import BadInput
+from host.lab.evaluation.conditions import CONDITIONS, View
 from host.lab.evaluation.folders import PrintSet
 from host.lab.evaluation.protocol import ENROLLED_IMPRESSIONS
-from host.lab.simulation.spoilers import marked
 from host.prints import engine
 from host.prints.enrolment import enrol
 from host.prints.reading import read_source
 from host.prints.record import Print
-from host.prints.window import middle_of
-from sensor_drivers.viper import ptr16
 
-Image = NDArray[np.uint8]
-
-SMALL_PX = 192
-MAX_FINGERS = 26  # a larger set is cut into parts, since its pairs would swamp the rest
-
-SENSORS: dict[str, Callable[[Image], Image]] = {
-    "whole": lambda image: image,
-    "small": lambda image: middle_of(image, SMALL_PX, SMALL_PX),
-    "dirty": lambda image: marked(image, sensor_seed=1),
-}
+MOST_STRANGERS = 15  # fingers that each touch meets, or a large set's pairs would swamp the rest
+LISTED_CONDITIONS = ("whole", "window-192")
 
 
 class Batch(NamedTuple):
     """Comparisons of one kind within one set, a row each."""
 
+    model: str  # "phase", "image" or "minutiae"
     set_name: str
     condition: str
     enrolled: bool  # whether the references are merged fingers
@@ -44,52 +38,51 @@ class Batch(NamedTuple):
     minutiae: NDArray[np.int64]  # in the sparser of the two prints
 
 
-class Subject(NamedTuple):
+class Reference(NamedTuple):
     finger: str
-    print: Print
+    made_from: list[int]  # the samples, which are no fair touches of it
+    print: Print | None  # None if it failed to enrol
 
 
-class Sitting(NamedTuple):
-    """References and probes to compare, each with each. Mirrored probes are strangers to every finger."""
-
-    set_name: str
-    condition: str
-    references: list[Subject]
-    probes: list[Subject]
-    mirrored: list[Subject]
-
-
-def sittings(prints: PrintSet) -> dict[str, list[Sitting]]:
-    """By model: "image" or "minutiae". Images serve for both, the second by dropping all but minutiae."""
+def run(prints: PrintSet) -> list[Batch]:
+    """Images serve for every model: as they are, without their phases, and as minutiae alone."""
     engine.accelerate()
-    fingers = [sample.finger for sample in prints.samples]
     sources = [read_source(sample.path) for sample in prints.samples]
-    images = [source.image for source in sources if source.image is not None]
-    found: dict[str, list[Sitting]] = {"image": [], "minutiae": []}
+    fingers = [sample.finger for sample in prints.samples]
 
-    def add(
-        model: str, condition: str, references: list[Print], probes: list[Print], mirrored: list[Print]
-    ) -> None:
-        single, touches, strangers = (
-            list(map(Subject, fingers, each)) for each in (references, probes, mirrored)
-        )
-        for gallery in (single, list(_enrolled(single))):
-            found[model].append(Sitting(prints.name, condition, gallery, touches, strangers))
+    def batches(model: str, condition: str, *views: Sequence[Print]) -> Iterator[Batch]:
+        enrolling, touching, mirrored = views
+        for enrolled in (False, True):
+            references = list(_references(fingers, enrolling, ENROLLED_IMPRESSIONS if enrolled else 1))
+            columns = _compared(references, fingers, touching, mirrored)
+            yield Batch(model, prints.name, condition, enrolled, *columns)
 
-    if not images:
+    if any(source.image is None for source in sources):
         listed = [source.print for source in sources]
-        add("minutiae", "files", listed, listed, [_listed(each, mirror=True) for each in listed])
-        return found
-    for condition, sensor in SENSORS.items():
-        upright = [engine.extract(sensor(image)) for image in images]
-        mirrored = [engine.extract(sensor(image[:, ::-1])) for image in images]
-        add("image", condition, upright, upright, mirrored)
-        if condition != "dirty":
-            listed, listed_mirrored = list(map(_listed, upright)), list(map(_listed, mirrored))
-            add("minutiae", condition, listed, listed, listed_mirrored)
-        if condition == "whole":
-            add("minutiae", "mixed", upright, listed, listed_mirrored)
+        return list(batches("minutiae", "files", listed, listed, [_listed(each, True) for each in listed]))
+
+    @cache
+    def scans(view: View, step: int = 1) -> list[Print]:
+        return [
+            engine.extract(view(source.image, zlib.crc32(sample.path.name.encode()))[:, ::step])
+            for source, sample in zip(sources, prints.samples, strict=True)
+            if source.image is not None
+        ]
+
+    found: list[Batch] = []
+    for name, condition in CONDITIONS.items():
+        views = scans(condition.enrolling), scans(condition.touching), scans(condition.touching, -1)
+        found += batches("phase", name, *views)
+        found += batches("image", name, *_each(views, lambda scan: replace(scan, phases=b"")))
+        if name in LISTED_CONDITIONS:
+            found += batches("minutiae", name, *_each(views, _listed))
+        if name == "whole":
+            found += batches("minutiae", "mixed", views[0], *_each(views[1:], _listed))
     return found
+
+
+def _each(views: Sequence[Sequence[Print]], change: Callable[[Print], Print]) -> list[list[Print]]:
+    return [list(map(change, view)) for view in views]
 
 
 def _listed(whole: Print, mirror: bool = False) -> Print:
@@ -100,43 +93,45 @@ def _listed(whole: Print, mirror: bool = False) -> Print:
     return engine.from_minutiae(points)
 
 
-def _enrolled(subjects: Sequence[Subject]) -> Iterator[Subject]:
-    """Each finger from its first impressions, and again from its last for twice the impostors."""
-    for finger in dict.fromkeys(subject.finger for subject in subjects):
-        own = [subject.print for subject in subjects if subject.finger == finger]
-        for chosen in (own[:ENROLLED_IMPRESSIONS], own[-ENROLLED_IMPRESSIONS:]):
+def _references(fingers: Sequence[str], scans: Sequence[Print], impressions: int) -> Iterator[Reference]:
+    """Each finger from its first impressions, and again from its last for twice the trials."""
+    for finger in dict.fromkeys(fingers):
+        own = [index for index, each in enumerate(fingers) if each == finger]
+        for chosen in (own[:impressions], own[-impressions:]):
+            prints = [scans[index] for index in chosen]
             try:
-                yield Subject(finger, Print(enrol(chosen, [finger] * len(chosen)).template))
+                made = Print(enrol(prints, [finger] * len(prints)).template) if prints[1:] else prints[0]
             except BadInput:
-                continue
+                made = None
+            yield Reference(finger, chosen, made)
 
 
-def run(sitting: Sitting, weights: ptr16) -> Batch:
-    """`weights` choose among a comparison's pairings. Enrolled fingers give impostors only."""
-    engine.accelerate()
-    references = [(finger, bytearray(each.record), len(each.points)) for finger, each in sitting.references]
-    enrolled = any(record[IMPRESSIONS_AT] > 1 for _, record, _ in references)
-    fingers = list(dict.fromkeys(finger for finger, _ in sitting.probes))
-    parts = -(-len(fingers) // MAX_FINGERS)
-    part_of = {finger: number % parts for number, finger in enumerate(fingers)}
+def _compared(
+    references: Sequence[Reference],
+    fingers: Sequence[str],
+    touches: Sequence[Print],
+    mirrored: Sequence[Print],
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.float64], NDArray[np.int64]]:
+    """A mirror image is a stranger to every other finger. A finger that failed to enrol refuses its owner."""
+    records = [engine.as_reference(each.print) if each.print else None for each in references]
+    number = {finger: place for place, finger in enumerate(dict.fromkeys(fingers))}
     rows = []
-    for probes in (sitting.probes, sitting.mirrored):
-        for position, (finger, probe) in enumerate(probes):
+    for probes in (touches, mirrored):
+        for index, (finger, probe) in enumerate(zip(fingers, probes, strict=True)):
             matcher = engine.prepared(probe)
-            for other, record, count in references if enrolled else references[:position]:
-                genuine = other == finger
-                if part_of[other] != part_of[finger] or genuine and (enrolled or probes is sitting.mirrored):
+            for (owner, made_from, reference), record in zip(references, records, strict=True):
+                genuine = owner == finger
+                if (number[owner] - number[finger]) % len(number) > MOST_STRANGERS:
                     continue
-                found = explain(matcher, record, weights)
-                terms = [found.terms.get(term, 0) for term in TERMS]
-                rows.append((genuine, bool(found.pairs), min(count, len(probe.points)), *terms))
+                if genuine and (index in made_from or probes is mirrored):
+                    continue
+                if reference and record:
+                    found = explain(matcher, record, model_for(record, matcher.probe)[0])
+                    sparser = min(len(reference.points), len(probe.points))
+                    rows.append(
+                        (genuine, bool(found.pairs), sparser, *(found.terms.get(t, 0) for t in TERMS))
+                    )
+                elif genuine:
+                    rows.append((True, False, 0, *[0] * TERM_COUNT))
     table = np.array(rows, np.int64).reshape(-1, 3 + TERM_COUNT)
-    return Batch(
-        sitting.set_name,
-        sitting.condition,
-        enrolled,
-        table[:, 0] > 0,
-        table[:, 1] > 0,
-        table[:, 3:] / WHOLE,
-        table[:, 2],
-    )
+    return table[:, 0] > 0, table[:, 1] > 0, table[:, 3:] / WHOLE, table[:, 2]

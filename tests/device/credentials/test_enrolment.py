@@ -2,7 +2,7 @@
 
 import pytest
 
-from device.formats.capture import CLAIM_LIFE_S, TOUCH_LIFE_S
+from device.formats.capture import CLAIM_LIFE_S, TOUCH_LIFE_S, Capture
 from device.formats.template import USABLE
 from host.errors import RidgelatchError
 from host.link.client import DoorClient
@@ -18,7 +18,7 @@ def other(rig):
 
 def test_a_touch_for_enrolment_opens_nothing_and_cannot_be_replayed(rig, other, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: rig.touch(template(1)))
-    assert rig.client.capture() == [(USABLE, template(1))]
+    assert rig.client.capture() == [Capture(USABLE, template(1))]
     rig.replay(rig.last_image)
     assert rig.panel.openings == 0
     assert rig.admits(1)
@@ -32,10 +32,10 @@ def test_a_second_enrolment_is_refused_during_a_touch_and_between_touches(rig, o
     monkeypatch.setattr("time.sleep", lambda _: (intrude(), rig.touch(template(2))))
     with rig.client.enrolling():
         for _ in range(2):
-            assert rig.client.capture() == [(USABLE, template(2))]
+            assert rig.client.capture() == [Capture(USABLE, template(2))]
             intrude()
     monkeypatch.setattr("time.sleep", lambda _: rig.touch(template(3)))
-    assert other.capture() == [(USABLE, template(3))]
+    assert other.capture() == [Capture(USABLE, template(3))]
 
 
 def test_an_enrolment_that_stalled_does_not_get_the_next_persons_finger(rig, other):
@@ -45,7 +45,7 @@ def test_an_enrolment_that_stalled_does_not_get_the_next_persons_finger(rig, oth
     rig.touch(template(2))
     with pytest.raises(RidgelatchError, match="enrolling somebody else"):
         rig.client.fetch_captures()
-    assert other.fetch_captures() == [(USABLE, template(2))]
+    assert other.fetch_captures() == [Capture(USABLE, template(2))]
 
 
 def test_ctrl_c_gives_the_sensor_back_at_once(rig, other, monkeypatch):

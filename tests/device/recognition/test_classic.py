@@ -43,8 +43,8 @@ def first_centres(probe, rules=CLASSIC_RULES):
     matcher = engine.prepared(listed(probe))
     unpack(record, matcher.points, candidates.REFERENCE)
     candidate = bytearray(candidates.CANDIDATE_BYTES)
-    for stage in (candidates.stage_one, candidates.stage_two):
-        stage(matcher.vectors, matcher.points, candidate, record, rules, 1)
+    candidates.stage_one(matcher.vectors, matcher.points, candidate, record, rules, 1, candidates.SAME_SIZE)
+    candidates.stage_two(matcher.vectors, matcher.points, candidate, record, rules, 1)
     if candidate[candidates.REFERENCE_RANK] == candidates.NO_PAIR:
         return None
     return (

@@ -10,6 +10,7 @@ from host.firmware import source
 from host.lab.simulation.fingers import impression
 from host.prints import engine
 from host.prints.images import read_image
+from host.prints.record import Print
 from tests.support.data import DATA, needs_data
 
 SCRIPT = """
@@ -23,9 +24,10 @@ if sys.implementation.name == "micropython":
 
 recognizer = Recognizer()
 references = []
+promise = score = classic = 0  # a new global would allocate
 for name in sys.argv[1:]:
     with open(name, "rb") as file:
-        data = bytearray(file.read())
+        data, with_phase = bytearray(file.read(128 * 288)), bytearray(file.read())
     lock()
     recognizer.begin_image(256, 288, 4, 500)
     recognizer.feed(data, len(data))
@@ -39,8 +41,8 @@ for name in sys.argv[1:]:
         classic = classic_score(recognizer.matcher, reference)
         unlock()
         print(promise, score, classic)
-    references.append(bytearray(recognizer.export()))
-    print(binascii.hexlify(references[-1]).decode())
+    references += [with_phase, bytearray(recognizer.export())]
+    print(binascii.hexlify(references[-1] + recognizer.phases).decode())
 """
 
 
@@ -59,15 +61,16 @@ def test_all_runtimes_agree_and_micropython_allocates_nothing(images, micropytho
     for number, image in enumerate(images()):
         levels = image >> 4
         paths.append(tmp_path / f"{number}.raw")
-        paths[-1].write_bytes((levels[:, ::2] << 4 | levels[:, 1::2]).tobytes())
         probe = engine.extract(levels * 17)
+        with_phase = bytes(engine.as_reference(probe))
+        paths[-1].write_bytes((levels[:, ::2] << 4 | levels[:, 1::2]).tobytes() + with_phase)
         for reference in prints:
             comparison = engine.compare(reference, probe)
             promise = engine.prepared(probe).promise(bytearray(reference.record))
             expected.append(f"{promise} {round(100 * comparison.score)} {comparison.classic_score}")
-        prints.append(probe)
-        expected.append(probe.record.hex())
-    assert engine.compare(prints[0], prints[1]).score > 40
+        prints += [Print(with_phase), Print(probe.record)]
+        expected.append((probe.record + probe.phases).hex())
+    assert engine.compare(prints[0], prints[3]).score > 40
 
     interpreted = subprocess.run(
         [sys.executable, "-c", SCRIPT, *paths],

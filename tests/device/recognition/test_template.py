@@ -22,11 +22,11 @@ FINGER = (GOLDEN / "v1-finger-1.rlt").read_bytes()
 
 @pytest.mark.parametrize(
     ("name", "finger", "origin", "impressions"),
-    [("v1-finger-1", 1, 0, 3), ("v1-print-2", 2, 0, 1), ("v1-minutiae-3", 3, 1, 1)],
+    [("v1-finger-1", 1, 0, 3), ("v1-print-2", 2, 0, 1), ("v1-minutiae-3", 3, 1, 1), ("v2-finger-1", 1, 0, 3)],
 )
 def test_golden_templates_still_admit_their_finger_alone(name, finger, origin, impressions):
     record = (GOLDEN / f"{name}.rlt").read_bytes()
-    assert record[:7] == b"RLT\x01" + bytes((origin, 0, impressions))
+    assert record[:7] == b"RLT" + bytes((int(name[1]), origin, 0, impressions))
     assert record[1760:] == struct.pack("<I", zlib.crc32(record[:1760]))
     for touching in (1, 2, 3):
         score = engine.compare(Print.from_record(record), engine.extract(impression(touching, 5))).score
@@ -69,7 +69,7 @@ def test_a_wrong_length_is_refused(length):
 
 def test_a_later_version_is_named_as_such():
     with pytest.raises(RidgelatchError, match="newer"):
-        Print.from_record(b"RLT\x02" + FINGER[4:])
+        Print.from_record(b"RLT\x03" + FINGER[4:])
 
 
 def test_nonsense_with_a_good_checksum_stays_inside_the_buffers(micropython):
@@ -80,9 +80,12 @@ def test_nonsense_with_a_good_checksum_stays_inside_the_buffers(micropython):
         from device.recognition.buffers import Arena
         from device.recognition.matching.matcher import Matcher
         from device.formats.template import TEMPLATE_BYTES
-        memory = bytearray(40_000)
+        from device.formats.phases import PHASES_BYTES
+        memory = bytearray(44_000)
+        phases = bytearray(random.getrandbits(8) for _ in range(PHASES_BYTES))
+        phases[0] = 128
         arena = Arena(memory)
-        matcher = Matcher(arena, bytearray(open(sys.argv[1], "rb").read()))
+        matcher = Matcher(arena, bytearray(open(sys.argv[1], "rb").read()), phases)
         beyond = arena.bytes(10_000)
         matcher.prepare()
         index = bytes(memory[:16384])
@@ -90,7 +93,7 @@ def test_nonsense_with_a_good_checksum_stays_inside_the_buffers(micropython):
         best = 0
         for _ in range(300):
             junk = bytearray(random.getrandbits(8) for _ in range(TEMPLATE_BYTES))
-            junk[4:8] = bytes((0, 0, 1, random.getrandbits(6)))
+            junk[3:8] = bytes((1 + random.getrandbits(1), 0, 0, 1, random.getrandbits(6)))
             matcher.promise(junk)
             best = max(best, matcher.score(junk))
         print(any(beyond), index == memory[:16384], best < 4000)
@@ -106,7 +109,7 @@ def test_a_modules_minutiae_never_meet_an_images():
     assert engine.compare(from_module, from_module).score > 40
     assert engine.compare(whole, engine.from_minutiae(whole.minutiae)).score > 40
     assert engine.compare(whole, from_module).score == engine.compare(from_module, whole).score == 0
-    assert engine.search(from_module, [whole.record]) == {}
+    assert not any(engine.search(from_module, [whole.record]).values())
 
 
 @pytest.mark.parametrize(
