@@ -12,7 +12,7 @@ from host.database.site import Site
 from host.errors import BadInput
 from host.firmware import contents, repl, steps
 from host.fleet import installer, retained
-from host.fleet.reach import collect_logs
+from host.fleet.reach import collect_logs, usual_port
 from host.link.turns import await_turn
 
 
@@ -83,8 +83,7 @@ def install(
 
 def _save_log(site: Site, door: DoorRecord, port: str) -> list[str]:
     """The old board is where it always was, or else the one on `port`. Returns what was left undone."""
-    usual = None if door.settings["network"] else door.port
-    for way in dict.fromkeys((usual, port)):
+    for way in dict.fromkeys((usual_port(door), port)):
         if not (way and repl.is_idle(way)) and isinstance(collect_logs(site, [door], way)[door.name], int):
             return []
     return ["Its old board did not answer, so the events since the last `ridgelatch log` were not collected."]

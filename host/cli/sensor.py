@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from host.api import choices
+from host.cli.main import EXIT_ERROR
 from host.cli.options import Command
 from host.cli.output import json_option, note, print_json, print_table, say
 from host.errors import BadInput
 
-EXIT_PROBLEMS = 2
 FILE = click.Path(path_type=Path, dir_okay=False)
 PORT_HELP = "The module's serial port, such as /dev/ttyUSB0 or COM3."
 
@@ -92,7 +92,7 @@ def doctor(port: str | None, replay: Path | None, as_json: bool, **options: Any)
         for advice in [f"Fix: {problem}" for problem in report.problems] or ["Nothing needs fixing."]:
             say(advice)
     if report.problems:
-        raise SystemExit(EXIT_PROBLEMS)
+        raise SystemExit(EXIT_ERROR)
 
 
 def _row(name: str, value: object) -> tuple[str, object]:

@@ -5,7 +5,7 @@ import re
 import ssl
 import tomllib
 from base64 import b64decode
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
 from device.formats.settings import DEFAULTS
@@ -32,10 +32,10 @@ def write_door_file(door: DoorRecord, folder: Path) -> Path:
 
 def _write_beside(wanted: Path, text: str) -> Path:
     """Under another name, if a file that differs has this one."""
-    others = (wanted.with_stem(f"{wanted.stem}.restored-{number}") for number in count(1))
-    paths = chain([wanted], others)
-    while (path := next(paths)).exists():
+    path, numbers = wanted, count(1)
+    while path.exists():
         if path.is_file() and path.read_text("utf-8-sig", "replace").splitlines() == text.splitlines():
             return path
+        path = wanted.with_stem(f"{wanted.stem}.restored-{next(numbers)}")
     write_private(path, text.encode(), replace=False)
     return path

@@ -35,7 +35,7 @@ def chosen_doors(
 @contextmanager
 def reach(site: Site, door: DoorRecord, port: str | None = None) -> Iterator[DoorClient]:
     """A cable that leads to another of the site's doors is reported as such."""
-    if port := port or _usual_port(door):
+    if port := port or usual_port(door):
         with open_in_turn(port) as cable:
             try:
                 yield DoorClient(cable, door.key, door.name)
@@ -62,11 +62,11 @@ def visit_all(
     work: Callable[[DoorRecord, DoorClient], Result],
 ) -> dict[str, Result | RidgelatchError]:
     """Results by door. Doors that were all installed from one USB port queue for it, however long."""
-    turns = {port or _usual_port(door): threading.Lock() for door in doors}
+    turns = {port or usual_port(door): threading.Lock() for door in doors}
     pending: dict[str, Future[Result | RidgelatchError]] = {door.name: Future() for door in doors}
 
     def call_on(door: DoorRecord) -> None:
-        cable = port or _usual_port(door)
+        cable = port or usual_port(door)
         try:
             with turns[cable] if cable else nullcontext(), reach(site, door, port) as client:
                 result = work(door, client)
@@ -102,5 +102,5 @@ def _answers(door: DoorRecord, cable: Transport) -> bool:
     return False
 
 
-def _usual_port(door: DoorRecord) -> str | None:
+def usual_port(door: DoorRecord) -> str | None:
     return None if door.settings["network"] else door.port

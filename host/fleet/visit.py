@@ -80,7 +80,7 @@ class Visit:
         """The door admits nobody afterwards. If its roster was another copy's, the empty one is not ours."""
         keep_time(self.site, self.client)  # which dates its log
         status, held = self._look()
-        roster = Roster([], self._recall()[1].next_revision(status))
+        roster = Roster([], self._ledger().next_revision(status))
         if roster.digest != status.digest:
             guard = (lambda step: None) if self.found.is_foreign else self._guard(status, held)
             send(self.client, status, roster, lambda done, total: None, guard)

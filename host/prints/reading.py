@@ -6,8 +6,8 @@ from typing import NamedTuple
 from device.formats import template
 from host.errors import BadInput, RidgelatchError
 from host.prints import ef01_files, engine, images, iso, uploads, xyt
-from host.prints.engine import Minutia, Print
 from host.prints.opening import contents_of
+from host.prints.record import Minutia, Print
 from host.prints.resolution import MAX_SIDE_PX, USUAL_DPI, WORKING_DPI
 from host.prints.window import Pixels, middle_of
 

@@ -1,9 +1,5 @@
 """What to tell the owner about each way in which a module fails."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from host.errors import Unreachable
 from sensor_drivers import errors
 from sensor_drivers.sensor import MAX_HEIGHT_PX, MAX_WIDTH_PX, MIN_SIDE_PX
 
@@ -23,12 +19,3 @@ ADVICE = {
         "Use another model."
     ),
 }
-
-
-@contextmanager
-def explained(port_name: str) -> Iterator[None]:
-    """Turn a driver's error into one line for the owner."""
-    try:
-        yield
-    except errors.SensorError as error:
-        raise Unreachable(f"{port_name}: {ADVICE[error.args[0]]}") from error

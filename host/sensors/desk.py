@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from device.formats.template import BLANK
 from host.errors import BadInput, Unreachable
-from host.sensors.advice import explained
+from host.sensors.advice import ADVICE
 from host.sensors.port import open_port
 from host.sensors.scan import ImageSink, Scan, module_print, new_points
 from sensor_drivers.discovery import discover
@@ -37,8 +37,10 @@ class Desk:
     ) -> None:
         self.name = name
         self.failures: list[int] = []  # the reasons of those that were overcome, too
-        with explained(name):
+        try:
             self.sensor = discover(port, lambda: None, family, max_baud)
+        except SensorError as error:
+            raise self._explained(error) from error
 
     def take(self, timeout_s: float = TIMEOUT_S) -> Scan:
         """Wait for a finger, passing over captures without ridges."""
@@ -100,20 +102,22 @@ class Desk:
     def _repeat(self, step: Callable[[], _Result], timeout_s: float) -> _Result | None:
         """The first true result of `step`, in spite of passing faults."""
         started, failures = ticks_ms(), 0
-        with explained(self.name):
-            while True:
-                try:
-                    if result := step():
-                        return result
-                except SensorError as error:
-                    failures += 1
-                    self.failures.append(error.args[0])
-                    if error.args[0] >= PASSWORD or failures >= FAILURES_TO_GIVE_UP:
-                        raise
-                    continue
-                if _seconds_since(started) > timeout_s:
-                    return None
-                sleep_ms(POLL_MS)
+        while True:
+            try:
+                if result := step():
+                    return result
+            except SensorError as error:
+                failures += 1
+                self.failures.append(error.args[0])
+                if error.args[0] >= PASSWORD or failures >= FAILURES_TO_GIVE_UP:
+                    raise self._explained(error) from error
+                continue
+            if _seconds_since(started) > timeout_s:
+                return None
+            sleep_ms(POLL_MS)
+
+    def _explained(self, error: SensorError) -> Unreachable:
+        return Unreachable(f"{self.name}: {ADVICE[error.args[0]]}")
 
 
 @contextmanager

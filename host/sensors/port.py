@@ -3,7 +3,7 @@
 import errno
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import serial
 
@@ -40,10 +40,9 @@ class SerialPort(BufferedPort):
         self.device = device
 
     def init(self, *, baudrate: int) -> None:
-        try:
+        # An adapter that lacks this rate stays at the last one, and the module is not found there.
+        with suppress(ValueError):
             self.device.baudrate = baudrate
-        except ValueError:
-            pass  # an adapter that lacks this rate stays at the last one, and the module is not found there
 
     def any(self) -> int:
         if len(self.received) < READ_BYTES:

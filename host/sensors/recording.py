@@ -77,7 +77,7 @@ class ReplayPort(BufferedPort):
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.exchanges = deque(_read(path))
+        self.exchanges = _read(path)
         self.baud = 0
         self.sent_at = ticks_ms()
         self.coming: deque[tuple[int, bytes]] = deque()
@@ -94,8 +94,7 @@ class ReplayPort(BufferedPort):
         for skipped, exchange in enumerate(self.exchanges):
             if (exchange.baud, exchange.request) == (self.baud, data):
                 self.coming, self.sent_at = deque(exchange.reply), ticks_ms()
-                for _ in range(skipped + 1):
-                    self.exchanges.popleft()
+                del self.exchanges[: skipped + 1]
                 break
         return len(data)
 

@@ -3,7 +3,6 @@
 import builtins
 import os
 import sys
-from collections.abc import Callable
 from importlib.util import find_spec, module_from_spec
 from io import BytesIO
 from pathlib import Path
@@ -62,9 +61,10 @@ class GuestFirmware:
                 urandom=os.urandom,
                 statvfs=lambda _: wires.EMPTY_PICO_W,
                 rename=lambda old, new: os.replace(flash / old, flash / new),
-                **{
-                    each.__name__: self._on_flash(each) for each in (os.listdir, os.mkdir, os.remove, os.stat)
-                },
+                listdir=lambda name: os.listdir(flash / name),
+                mkdir=lambda name: os.mkdir(flash / name),
+                remove=lambda name: os.remove(flash / name),
+                stat=lambda name: os.stat(flash / name),
             ),
             "select": SimpleNamespace(poll=_Poll, POLLIN=_Poll.POLLIN, POLLOUT=_Poll.POLLOUT),
             "sys": SimpleNamespace(stdin=stdin, stdout=stdout, modules={}, implementation=sys.implementation),
@@ -95,6 +95,3 @@ class GuestFirmware:
         """On littlefs, unlike Windows, a file may be replaced or removed while it is being read."""
         path = self._flash / name
         return BytesIO(path.read_bytes()) if mode == "rb" else path.open(mode)
-
-    def _on_flash(self, call: Callable[[Path], object]) -> Callable[[str], object]:
-        return lambda name: call(self._flash / name)

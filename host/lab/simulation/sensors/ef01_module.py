@@ -18,6 +18,7 @@ EXTRACTION_S = 0.5  # the R503's claimed limit
 DOWN_CHARACTERS, SET_PASSWORD, RANDOM_CODE, WRITE_NOTEPAD, READ_NOTEPAD = 0x09, 0x12, 0x14, 0x18, 0x19
 BAD_PACKET, NO_CHARACTERS, NO_VALID_IMAGE = 0x01, 0x0D, 0x15
 FLASH_ERROR, BAD_REGISTER, BAD_VALUE = 0x18, 0x1A, 0x1B
+WRITES = {SET_PASSWORD, WRITE_NOTEPAD, *ef01_library.WRITES}
 SECURITY_REGISTER = 5
 REGISTER_VALUES = {
     wire.BAUD_REGISTER: range(1, 13),
@@ -88,7 +89,9 @@ class Ef01(Module):
         if opcode not in commands:
             return self._code(wire.UNSUPPORTED if self.model.dialect == GROW else BAD_PACKET)
         argument_bytes, run = commands[opcode]
-        return run(arguments) if len(arguments) == argument_bytes else self._code(BAD_PACKET)
+        if len(arguments) != argument_bytes:
+            return self._code(BAD_PACKET)
+        return self._code(FLASH_ERROR) if opcode in WRITES and not self.write_flash() else run(arguments)
 
     def _commands(self, opcode: int, now: float) -> dict[int, tuple[int, Callable[[bytes], Reply]]]:
         """By opcode: how many bytes of arguments a command takes, and what it does."""
@@ -198,8 +201,6 @@ class Ef01(Module):
         return b"lost" if Fault.LOST_PASSWORD in self.faults else self.password
 
     def _set_password(self, password: bytes) -> Reply:
-        if not self.write_flash():
-            return self._code(FLASH_ERROR)
         self.password = password
         return self._code(wire.OK)
 
@@ -208,8 +209,6 @@ class Ef01(Module):
         return self._code(wire.OK if self.is_verified else wire.WRONG_PASSWORD)
 
     def _write_notepad(self, arguments: bytes) -> Reply:
-        if not self.write_flash():
-            return self._code(FLASH_ERROR)
         self.notepad[arguments[0]] = arguments[1:]
         return self._code(wire.OK)
 
@@ -219,8 +218,6 @@ class Ef01(Module):
         return self._code(wire.OK, self.notepad.get(arguments[0], bytes(PAGE_BYTES)))
 
     def _use_library(self, opcode: int, arguments: bytes) -> Reply:
-        if opcode in ef01_library.WRITES and not self.write_flash():
-            return self._code(FLASH_ERROR)
         payload = self.library.answer(opcode, arguments, self.buffers, Fault.CHANGING_FINGER in self.faults)
         return self._code(payload[0], payload[1:])
 

@@ -78,8 +78,8 @@ class Module(ABC):
         if image is None:
             return False
         if self.model.dpi != FINGER_DPI:
-            size = [round(side * self.model.dpi / FINGER_DPI) for side in reversed(image.shape)]
-            image = np.asarray(PIL.Image.fromarray(image).resize((size[0], size[1])))
+            rows, columns = (round(side * self.model.dpi / FINGER_DPI) for side in image.shape)
+            image = np.asarray(PIL.Image.fromarray(image).resize((columns, rows)))
         self.image = window(image, width, height)
         return True
 
