@@ -5,19 +5,19 @@ from sensor_drivers.viper import const
 
 # fmt: off
 PHASE_WEIGHTS = const(weights(
-    paired_share=462, pair_misfit=-57, unpaired=-261, tilt=-527, overlap=46, flow_error=-1521,
-    period_error=-1383, resize=-763, ridges_at_pairs=374, agreeing_area=214
+    paired_share=468, pair_misfit=-64, unpaired=-241, tilt=-489, overlap=42, flow_error=-1502,
+    period_error=-1621, resize=-682, ridges_at_pairs=354, agreeing_area=217
 ))
-PHASE_PRINT_KNOTS = const((-1330, -871, -411, 63, 570, 1078))
-PHASE_FINGER_KNOTS = const((-1419, -951, -482, 11, 561, 1110))
+PHASE_PRINT_KNOTS = const((-1397, -943, -489, 15, 578, 1141))
+PHASE_FINGER_KNOTS = const((-1476, -1009, -542, 17, 522, 1028))
 IMAGE_WEIGHTS = const(weights(
-    paired_share=494, pair_quality=193, pair_misfit=-101, unpaired=-315, tilt=-548, overlap=91,
-    flow_error=-1905, period_error=-2206, resize=-699
+    paired_share=514, pair_quality=162, pair_misfit=-107, unpaired=-296, tilt=-533, overlap=90,
+    flow_error=-1786, period_error=-2377, resize=-624
 ))
-IMAGE_PRINT_KNOTS = const((-1873, -1401, -929, -505, -16, 523))
-IMAGE_FINGER_KNOTS = const((-1925, -1450, -975, -454, 51, 588))
+IMAGE_PRINT_KNOTS = const((-1851, -1369, -888, -425, 108, 640))
+IMAGE_FINGER_KNOTS = const((-1954, -1434, -915, -419, 121, 660))
 MINUTIAE_WEIGHTS = const(weights(
-    paired_share=903, pair_misfit=-277, tilt=-720, overlap=-7, pairs=123, resize=-794
+    paired_share=928, pair_misfit=-269, tilt=-668, overlap=-5, pairs=118, resize=-885
 ))
-MINUTIAE_PRINT_KNOTS = const((352, 1019, 1685, 2263, 2927, 3608))
-MINUTIAE_FINGER_KNOTS = const((331, 990, 1650, 2261, 2956, 3711))
+MINUTIAE_PRINT_KNOTS = const((471, 1133, 1795, 2468, 3275, 4082))
+MINUTIAE_FINGER_KNOTS = const((414, 1124, 1834, 2530, 3252, 3974))
