@@ -16,6 +16,7 @@ COUNT_AT = const(7)
 FROM_IMAGE = const(0)
 FROM_FILE = const(1)
 FROM_MODULE = const(2)
+IMAGE_WITHOUT_PHASE = const(MAGIC + bytes((FIRST_VERSION, FROM_IMAGE)))  # how such a template begins
 
 # What a scan is good for. Only a usable one is compared; the others never count as a failed match.
 USABLE = const(0)

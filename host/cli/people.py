@@ -35,6 +35,8 @@ def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> No
         say("Nobody is enrolled: add someone with `ridgelatch enroll NAME`.")
     else:
         _show(listed, zone)
+        if older := [each.name for each in listed if any(finger.lacks_phase for finger in each.fingers)]:
+            note(f"Enrolling again, with --replace, would let these in more often: {some_of(older)}.")
         for finger in listed[0].fingers if name else ():
             say(
                 f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d};"
@@ -190,6 +192,7 @@ def _as_json(person: Person, zone: str) -> dict[str, Any]:
             "enrolled": local_time(finger.enrolled_at, zone).isoformat(),
             "consent": finger.consent,
             "fast_path": finger.fast_path,
+            "lacks_phase": finger.lacks_phase,
         }
         for finger in person.fingers
     ]

@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from device.formats.template import IMAGE_WITHOUT_PHASE
 from host.database.connection import Database
 from host.errors import NotFound
 from host.model.access import Access
@@ -16,6 +17,8 @@ from host.model.people import MODULE, EnrolledFinger, Person
 MAX_PEOPLE = 50_000
 # Numbers are random, so a site restored from an old backup never gives a logged number to someone else.
 MAX_NUMBER = 2**30 - 1
+
+LACKS_PHASE = f"substr(record, 1, {len(IMAGE_WITHOUT_PHASE)}) = x'{IMAGE_WITHOUT_PHASE.hex()}'"
 
 
 class People:
@@ -109,17 +112,20 @@ class People:
 
     def _select(self, condition: str, *values: str) -> list[Person]:
         rows = self.database.execute(
-            "SELECT number, name, doors, hours, expires, card, id, label, duress, enrolled_at, consent, kind"
+            "SELECT number, name, doors, hours, expires, card, id, label, duress, enrolled_at, consent,"
+            f" EXISTS (SELECT 1 FROM templates WHERE finger = id AND kind = '{MODULE}'),"
+            f" EXISTS (SELECT 1 FROM templates WHERE finger = id AND {LACKS_PHASE})"
             " FROM people LEFT JOIN fingers ON person = number"
-            f" LEFT JOIN templates ON finger = id AND kind = '{MODULE}'"
             f" WHERE removed_at IS NULL AND {condition} ORDER BY lookup, id",
             values,
         )
         people: dict[int, Person] = {}
-        for number, name, doors, hours, expires, card, finger, label, duress, since, consent, fast in rows:
+        for number, name, doors, hours, expires, card, finger, label, duress, since, consent, *kinds in rows:
             person = people.setdefault(number, Person(number, name, _access(doors, hours, expires, card), []))
             if finger:
-                person.fingers.append(EnrolledFinger(finger, label, bool(duress), since, consent, bool(fast)))
+                person.fingers.append(
+                    EnrolledFinger(finger, label, bool(duress), since, consent, *map(bool, kinds))
+                )
         return list(people.values())
 
 

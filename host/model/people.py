@@ -18,6 +18,7 @@ class EnrolledFinger(NamedTuple):
     enrolled_at: int
     consent: str
     fast_path: bool  # whether it has a template from a module's own minutiae too
+    lacks_phase: bool  # it was made from images without their ridge phase, so enrolling again would help
 
 
 class Person(NamedTuple):

@@ -129,6 +129,17 @@ def test_todays_commands_work_with_the_released_firmware(owner):
         assert not admits(door, "zoe", 2)
 
 
+def test_a_new_finger_waits_for_the_upgrade_and_holds_up_no_removal(owner, scans):
+    owner("remove", "Ada")
+    owner("enroll", "Quentin", "--new", *scans(77))
+    with running("released") as door:
+        result = owner("flash", "front", "--port", door.board.port, status=2)
+        assert "ridgelatch install" in result.stderr and not admits(door, "ada", 0)
+    with running("today's") as door:
+        owner("flash", "front", "--port", door.board.port)
+        assert door.touch(read_image(scans(77, [5])[0])) == Answer.ADMITTED
+
+
 @needs_pico
 def test_the_released_launcher_falls_back_from_a_faulty_driver_and_confirms_a_sound_one(owner, monkeypatch):
     monkeypatch.setattr(installer, "BOOT_TIMEOUT_S", 300)  # the emulator is slower than a board

@@ -81,3 +81,14 @@ def test_no_file_names_the_computer_that_made_it():
     assert not [
         found for each in loose + packed for found in re.findall(rb"/(?:tmp|home|work|dev/pts)/", each)
     ]
+
+
+def test_list_names_who_would_gain_by_enrolling_again(owner, scans):
+    before = owner.names()
+    owner("enroll", "Quentin", "--new", *scans(77))
+    lacking = {
+        each["name"]: [finger["lacks_phase"] for finger in each["fingers"]] for each in owner.json("list")
+    }
+    assert lacking.pop("Quentin") == [False] and sum(map(sum, lacking.values())) == 5
+    advice = owner("list").stderr
+    assert "--replace" in advice and before[0] in advice and "Quentin" not in advice
