@@ -14,12 +14,15 @@ from platformdirs import user_cache_path
 
 from host.errors import Unavailable
 from host.firmware import interning, joining, source
+from host.firmware.thumb import tightening
+from host.firmware.thumb.mpy import rewrite_kernels
 
 # Level 3 drops assertions and the line numbers of tracebacks, which would cost heap.
 OPTIMISATION = "-O3"
+RP2040 = "armv6m"
 
 
-def compiled(architecture: str = "armv6m") -> dict[str, bytes]:
+def compiled(architecture: str = RP2040) -> dict[str, bytes]:
     """The whole firmware, as .mpy contents by relative path."""
     modules = _shipped()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -32,10 +35,17 @@ def _shipped() -> dict[str, str]:
     return interning.share_names(joining.join(source.modules()))
 
 
+@cache
+def _tools() -> list[str]:
+    """All that decides a module's code, but for its source and options."""
+    steps = sorted(Path(tightening.__file__).parent.glob("*.py"))
+    return [version("mpy-cross"), *(path.read_text(encoding="utf-8") for path in steps)]
+
+
 def compile_module(name: str, text: str, architecture: str) -> bytes:
     """One folded module. Results are cached by content."""
     options = [f"-march={architecture}", OPTIMISATION, "-s", Path(name).name]
-    digest = hashlib.sha256(repr((version("mpy-cross"), options, text)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((_tools(), options, text)).encode()).hexdigest()
     folder = user_cache_path("ridgelatch") / "mpy"
     cached = folder / f"{digest}.mpy"
     if not cached.exists():
@@ -47,5 +57,8 @@ def compile_module(name: str, text: str, architecture: str) -> bytes:
             if compiler.returncode:
                 reason = " ".join(complaint.decode(errors="replace").split())
                 raise Unavailable(f"mpy-cross cannot compile {name} for {architecture}: {reason}")
-            Path(scratch, "out.mpy").replace(cached)
+            output = Path(scratch, "out.mpy")
+            if architecture == RP2040:
+                output.write_bytes(rewrite_kernels(output.read_bytes(), tightening.tighten))
+            output.replace(cached)
     return cached.read_bytes()
