@@ -5,6 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from device.formats.roster import PACK_SLOTS, slot_count
+from host.lab.simulation.board.runtime.wires import PICO_W_BLOCKS
 from host.lab.simulation.fingers import impression
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
@@ -15,26 +17,32 @@ from tests.support.door_tables import check_network
 from tests.support.network.broker import Broker, Listener, wait_until
 from tests.support.network.certificates import issue
 from tests.support.network.pico_door import THREAD_PIN, networked_pico
+from tests.support.pico import parts
 from tests.support.pico.door import BLOCKS, REST_MS, stored
 from tests.support.rig import finger
 
-PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 188_032
-FINGERS = 200
+PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 188_000
+FINGERS = slot_count(PICO_W_BLOCKS) - PACK_SLOTS  # all that a Pico W holds
 PATIENCE_S = 180
 FLOOD_SIZES = (0, 50, 2034, 2034, 5000)
 FLOOD_ROUNDS = 6
 
 
 def measure():
-    """Plain MQTT runs in a Pico W's heap. TLS does not fit that, and gets a whole Pico's."""
-    plain, secure = run(uses_tls=False), run(uses_tls=True, ballast_bytes=0)
-    return {f"pico_network_{key}": value for key, value in plain.items()} | {
-        f"pico_tls_{key}": value for key, value in secure.items()
-    }
+    """A Pico W does not allow TLS, which gets a whole Pico's heap."""
+    secure = run(uses_tls=True, ballast_bytes=0)
+    return pico_w(parts.PICO_W_UF2.exists()) | {f"pico_tls_{key}": value for key, value in secure.items()}
+
+
+def pico_w(has_own_micropython):
+    """Without its own MicroPython, a Pico's stands in, with its heap cut to size."""
+    plain = run(False, 0, parts.pico_w()) if has_own_micropython else run(False)
+    spare = {"pico_w_spare_heap_bytes": PICO_W_HEAP_BYTES - plain["peak_heap_bytes"]}
+    return spare | {f"pico_network_{key}": value for key, value in plain.items()}
 
 
 def run(uses_tls, ballast_bytes=PICO_HEAP_BYTES - PICO_W_HEAP_BYTES, build=None):
-    """Connect, then take a flood, a change of roster, a touch and an enrolment, and send the log."""
+    """Connect, take a flood, a change of roster, a touch, an enrolment and a change, and send the log."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         authority, *certificate_and_key = issue(folder)
@@ -70,7 +78,10 @@ def _exercise(pico, listener, network, roster):
         flash(client, roster)
         pico.sensor.queue([impression(OWNER, 10, degrees=0, shift=(0, 0))])
         wait_for_event("granted")
-        assert _scan_for_enrolment(pico, listener, client, topic) and client.events(None, 0).events
+        assert len(_scan_for_enrolment(pico, listener, client, topic)) == 2
+        # The character file's decoder is now loaded as well.
+        assert flash(client, Roster([*roster.fingers[:-1], finger(FINGERS + 1)], 3)).sent == 1
+        assert client.events(None, 0).events and client.status().fingers == FINGERS
     assert any(edge.pin == STRIKE and edge.level for edge in pico.edges) and not pico.resets
     figures = {
         "flood_delay_ms": max(later - earlier for earlier, later in pairwise(feeds)),
@@ -85,7 +96,7 @@ def _scan_for_enrolment(pico, listener, client, topic):
     wait_until(lambda: pico.now > lifted_at, "the finger to be lifted", PATIENCE_S)
     before = len(listener.payloads(replies))
     with ThreadPoolExecutor() as pool:
-        scans = pool.submit(client.capture, timeout_s=PATIENCE_S)
+        scans = pool.submit(client.capture, module_too=True, timeout_s=PATIENCE_S)
         wait_until(lambda: len(listener.payloads(replies)) > before + 2, "the request", PATIENCE_S)
         pico.sensor.queue([impression(OWNER, 11)])
         return scans.result()

@@ -5,11 +5,9 @@ from functools import partial
 from host.link.flashing import flash
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import MOST_FINGERS, health
-from tests.support.door_tables import check_wiegand
-from tests.support.pico.door import PicoDoor, stored
+from tests.support.pico.door import EVERY_OPTION, PicoDoor, stored
 
 CAPTURE_MS = 7000
-OPTIONS = {"clock_sda_pin": 4, "clock_scl_pin": 5, "touch_pin": 2, "power_pin": 3}
 
 
 def owner_at_work(fingers=MOST_FINGERS):
@@ -24,7 +22,7 @@ def owner_at_work(fingers=MOST_FINGERS):
 
 
 def _work(files, rosters, images):
-    with PicoDoor(files, wiegand=check_wiegand({"d0": 6, "d1": 7}), **OPTIONS) as door:
+    with PicoDoor(files, **EVERY_OPTION) as door:
         touch = door.touch(images[0])
         client = door.client()
         assert flash(client, rosters[0]).sent == 1

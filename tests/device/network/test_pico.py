@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.benchmarks import network_heap
+from tests.benchmarks import budgets, network_heap
 from tests.support.network.broker import MOSQUITTO
 from tests.support.pico import parts
 
@@ -11,14 +11,8 @@ LONGEST_DELAY_MS = 100
 pytestmark = [parts.needs_pico, pytest.mark.skipif(not MOSQUITTO, reason="needs the mosquitto broker")]
 
 
-def test_it_fits_a_pico_w_and_a_flood_does_not_hold_up_the_door():
-    figures = network_heap.run(uses_tls=False)
-    assert figures["peak_heap_bytes"] <= network_heap.PICO_W_HEAP_BYTES
-    assert figures["flood_delay_ms"] <= LONGEST_DELAY_MS
-
-
-@parts.needs_pico_w
-def test_it_runs_on_a_pico_w_s_own_micropython():
-    figures = network_heap.run(uses_tls=False, ballast_bytes=0, build=parts.pico_w())
-    assert figures["peak_heap_bytes"] <= network_heap.PICO_W_HEAP_BYTES
-    assert figures["flood_delay_ms"] <= LONGEST_DELAY_MS
+@pytest.mark.parametrize("has_own_micropython", [False, pytest.param(True, marks=parts.needs_pico_w)])
+def test_a_full_pico_w_has_heap_to_spare_and_a_flood_does_not_hold_up_the_door(has_own_micropython):
+    figures = network_heap.pico_w(has_own_micropython)
+    assert figures["pico_w_spare_heap_bytes"] >= budgets.AT_LEAST["pico_w_spare_heap_bytes"]
+    assert figures["pico_network_flood_delay_ms"] <= LONGEST_DELAY_MS

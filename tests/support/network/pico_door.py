@@ -9,23 +9,22 @@ from pathlib import Path
 from host.firmware.compile import compile_module
 from host.lab.simulation.board.launch import RUNTIME_FOLDER
 from tests.support.network.broker import LOOPBACK
-from tests.support.pico.door import PicoDoor
+from tests.support.pico.door import EVERY_OPTION, PicoDoor
 from tests.support.pico.pico import for_board
 
 SOCKET = Path(__file__).with_name("pico_socket.py")
 CONNECTED, LARGEST_PIECE_BYTES, THREAD_PIN = b"<connected>", 255, 22
-CLOCK_CHIP = {"clock_sda_pin": 4, "clock_scl_pin": 5}
 # A file cannot hide a Pico W's own `network` module, whose radio the emulator lacks.
 BOOT = b"ballast = bytearray(%d); import sys, wifi; sys.modules['network'] = wifi"
 
 
 @contextmanager
 def networked_pico(network, files, ballast_bytes, build=None):
-    """The ballast takes the heap that a radio's buffers would."""
+    """With every option, and a module that gives character files. The ballast takes the radio's heap."""
     files = files | {"boot.py": BOOT % ballast_bytes}
     for name, path in (("socket", SOCKET), ("wifi", RUNTIME_FOLDER / "network.py")):
         files[name + ".mpy"] = compile_module(name + ".py", for_board(path.read_text()), "armv6m")
-    with PicoDoor(files, "module-f", build, name="front", network=network, **CLOCK_CHIP) as pico:
+    with PicoDoor(files, "r307", build, name="front", network=network, **EVERY_OPTION) as pico:
         assert pico.wait_until(lambda: CONNECTED in pico.usb_output, 20_000), pico.usb_output
         pico.usb_output = pico.usb_output.partition(CONNECTED)[2]
         done = threading.Event()

@@ -11,12 +11,20 @@ from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.link.client import DoorClient
 from tests.support import installed
 from tests.support.bench import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
+from tests.support.door_tables import check_wiegand
 from tests.support.pico.filesystem import PICO_BLOCKS as BLOCKS
 from tests.support.pico.pico import Pico, PicoError
 from tests.support.rig import Rig
 
 # A lockout that ends at once lets one stranger follow another.
 SETTINGS = WIRING | {"salt": "00", "strike_ms": 500, "lockout_ms": 1, "lockout_cap_ms": 1}
+EVERY_OPTION = {  # but the network
+    "clock_sda_pin": 4,
+    "clock_scl_pin": 5,
+    "touch_pin": 2,
+    "power_pin": 3,
+    "wiegand": check_wiegand({"d0": 6, "d1": 7}),
+}
 PATIENCE_MS = 30_000
 REST_MS = 2000  # for the lights to go out, and for the door to see the finger lifted
 LINK_PATIENCE_S = 3600
