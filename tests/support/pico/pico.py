@@ -21,6 +21,7 @@ from tests.support.pico import filesystem, parts
 
 RUNNER = Path(__file__).with_name("emulator") / "main.cjs"
 PTY_STEP_MS = 5
+NANOSECOND_MS = 1e-6  # the emulator's clock takes no smaller step, so a shorter wait would never end
 GPIO_FUNCTIONS = {2: "uart", 3: "i2c", 5: "sio"}
 BYTE_MS_AT_ONE_BAUD = 10_000
 
@@ -92,13 +93,13 @@ class Pico:
 
     def wait(self, ms):
         end = self.now + ms
-        while self.now < end:
+        while end - self.now >= NANOSECOND_MS:
             self._advance(end)
 
     def wait_until(self, condition, timeout_ms):
         """Whether `condition()` came true in time. It is tried after every edge and output of the board."""
         end = self.now + timeout_ms
-        while not condition() and self.now < end:
+        while not condition() and end - self.now >= NANOSECOND_MS:
             self._advance(end)
         return bool(condition())
 
