@@ -96,7 +96,7 @@ def test_a_constant_that_would_escape_folding_is_refused(text, remedy):
 
 
 def test_a_constant_is_folded_where_its_method_is_called():
-    assert run(fold(f"from {TEMPLATE} import MAGIC\nfound = MAGIC.lower().decode()"))["found"] == "rlt\x01"
+    assert run(fold(f"from {TEMPLATE} import MAGIC\nfound = MAGIC.lower().decode()"))["found"] == "rlt"
 
 
 def test_a_door_without_the_network_needs_none_of_its_modules():
