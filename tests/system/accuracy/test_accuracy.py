@@ -19,12 +19,12 @@ pytestmark = needs_data
 # a little above today's rate.
 LIMITS = {
     "module": {
-        ("pairs", "EER"): (1 / 2, 1.3),
-        ("pairs", "FNMR@0.1%"): (1 / 3, 2.0),
-        ("door", "FNMR@0.1%"): (1 / 5, 1.4),
-        ("door", "FNMR@0.01%"): (1 / 4, 1.6),
+        ("pairs", "EER"): (1 / 2, 1.1),
+        ("pairs", "FNMR@0.1%"): (1 / 3, 1.7),
+        ("door", "FNMR@0.1%"): (1 / 5, 1.25),
+        ("door", "FNMR@0.01%"): (1 / 4, 1.4),
     },
-    "small": {("door", "FNMR@0.1%"): (1 / 2, 8.5)},
+    "small": {("door", "FNMR@0.1%"): (1 / 2, 5.3)},
 }
 
 
@@ -58,7 +58,7 @@ def test_error_rates_by_the_independent_scorer(condition, tmp_path):
         assert ours[protocol, column] <= min(share * peer[protocol][column], ceiling), (protocol, column)
 
 
-@pytest.mark.parametrize(("size", "ceiling"), [(10, 3.8), (200, 6.5)])
+@pytest.mark.parametrize(("size", "ceiling"), [(10, 2.4), (200, 3.5)])
 def test_the_short_list_loses_next_to_nothing(size, ceiling):
     searched, exhaustive = rejections(size)
     assert searched - exhaustive <= 0.2

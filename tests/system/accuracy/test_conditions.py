@@ -1,0 +1,50 @@
+"""First touches refused on other sensors, at the default and with ten fingers, as `evaluate` reports them."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.data import DATA, needs_data
+
+pytestmark = needs_data
+
+# In percent, a little above the rates in docs/accuracy.md.
+CEILINGS = {"window-192": 12.5, "window-160": 31, "fine": 6, "shrunk": 5.7, "enlarged": 7.7}
+FINE_RIDGES_CEILING = 7.5
+OTHER_SENSOR_CEILING = 8
+
+
+@pytest.fixture(scope="module")
+def conditions(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("conditions")
+    tool = DATA.parent / "tools" / "conditions.py"
+    subprocess.run([sys.executable, tool, folder, *(DATA / "module").iterdir()], check=True)
+    return folder
+
+
+def refused(owner, *folders):
+    """Also checks that strangers keep to the rate: one in 10,000 against each finger, and one by chance."""
+    report = owner.json("evaluate", *folders)
+    at = {(each["protocol"], each["fingers"]): each for each in report["thresholds"]}
+    for protocol in ("pairs", "door"):
+        assert at[protocol, 1]["FMR"] / 100 <= 1 / 10_000 + 1 / report["pooled"][protocol]["impostor"]
+    return at["door", 10]["FNMR"]
+
+
+@pytest.mark.parametrize("condition", CEILINGS)
+def test_small_coarse_and_mismatched_sensors(newcomer, conditions, condition):
+    assert refused(newcomer, *(conditions / condition).iterdir()) <= CEILINGS[condition]
+
+
+def test_real_fine_ridges(newcomer):
+    assert refused(newcomer, *(DATA / "fine").iterdir()) <= FINE_RIDGES_CEILING
+
+
+@pytest.mark.parametrize("sensors", [("db1b", "db2b"), ("db2b", "db1b")])
+def test_the_same_fingers_enrolled_on_one_real_sensor_and_touched_on_another(newcomer, tmp_path, sensors):
+    for sensor, impressions in zip(sensors, ("1-3", "4-8"), strict=True):
+        for path in (DATA / "module" / f"fvc2000_{sensor}").glob(f"*_[{impressions}].png"):
+            shutil.copy(path, tmp_path)
+    assert refused(newcomer, tmp_path) <= OTHER_SENSOR_CEILING
