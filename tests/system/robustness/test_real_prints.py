@@ -12,7 +12,7 @@ from host.prints import engine
 from host.prints.images import read_image
 from tests.support.data import DATA, needs_data
 from tests.support.sensors import bad_touches
-from tests.system.robustness.door import Door, seen
+from tests.system.robustness.door import Door, assert_calibrated, seen
 
 pytestmark = needs_data
 
@@ -112,10 +112,7 @@ def test_strangers_on_one_dirty_sensor_stay_within_the_calibration(sensor):
     scores = engine.compare_all([seen(spoilers.marked(read_image(path), sensor)) for path in paths])
     # Some sets were taken from the same volunteers, so strangers come from within a set.
     sets = np.array([path.parent.name for path in paths])
-    strangers = scores[np.triu(sets[:, None] == sets, 1)]
-    for score in (10, 20, 30, 40):
-        allowed = len(strangers) * 10 ** (-score / 10)
-        assert np.sum(strangers >= score) <= allowed + 3 * np.sqrt(allowed)
+    assert_calibrated(scores[np.triu(sets[:, None] == sets, 1)])
 
 
 @pytest.mark.parametrize("name", bad_touches.NON_PRINTS)
