@@ -47,7 +47,8 @@ def test_match_and_no_match(probe, status, words):
 
 def test_classic_decides_by_more_than_five_points(monkeypatch):
     for points, status in ((5, 1), (6, 0)):
-        monkeypatch.setattr(engine, "compare", lambda *prints, n=points: engine.Comparison(20.0, n, [], {}))
+        found = engine.Comparison(20.0, pairs=[], size=1, parts={}, ridges=[], classic_score=points)
+        monkeypatch.setattr(engine, "compare", lambda *prints, found=found: found)
         result = run("compare", "owner.png", "again.png", "--classic", "--json")
         assert (result.exit_code, json.loads(result.stdout)["classic_score"]) == (status, points)
 
