@@ -51,7 +51,7 @@ SCRIPT = """
         found = dict(error=type(error).__name__)
     sensor.read_image(checker)
     uart.deinit()
-    print(json.dumps([found, sensor.line.baud, checker.crc]))
+    print(json.dumps([found, checker.crc]))
 """
 
 
@@ -60,8 +60,8 @@ def upload(band_rows):
     sim.press(finger(1, 1))
     with Pico() as pico:
         pico.attach(sim)
-        found, baud, crc = json.loads(pico.run(SCRIPT.format(band_rows=band_rows)))
-    assert (baud, crc) == (921600, crc32(sim.module.image.tobytes()))
+        found, crc = json.loads(pico.run(SCRIPT.format(band_rows=band_rows)))
+    assert (sim.module.baud, crc) == (921600, crc32(sim.module.image.tobytes()))
     return found
 
 

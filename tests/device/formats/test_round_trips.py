@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from device.formats import events
 from device.formats.capture import CLAIM_BYTES, pack_touch, unpack_touch
+from device.formats.phases import PHASES_BYTES
 from device.formats.roster import ENTRY_BYTES, MAX_WINDOWS, pack_entry, unpack_entry
 from device.formats.small_files import pack_bookmark, unpack_bookmark
 from device.formats.template import TEMPLATE_BYTES
@@ -26,12 +27,17 @@ def test_an_entry(person, card, is_duress, expires, windows, name):
     assert name.startswith(kept.decode())
 
 
-@given(st.lists(st.integers(0, 255), min_size=1, max_size=2), st.sampled_from([b"", b"c" * CLAIM_BYTES]))
-def test_a_touch(values, claim):
+@given(
+    st.lists(st.integers(0, 255), min_size=1, max_size=2),
+    st.sampled_from([(b"", b""), (b"c" * CLAIM_BYTES, b""), (b"c" * CLAIM_BYTES, b"p" * PHASES_BYTES)]),
+)
+def test_a_touch(values, tail):
+    claim, phases = tail
     captures = [(value, bytes([255 - value]) * TEMPLATE_BYTES) for value in values]
     memory = memoryview(bytearray(SPARE_BYTES))
-    size = pack_touch(memory, captures, claim)
-    assert unpack_touch(bytes(memory[:size])) == (captures, claim)
+    size = pack_touch(memory, captures, claim, phases)
+    expected = [(*captures[0], phases), *[(*other, b"") for other in captures[1:]]]
+    assert unpack_touch(bytes(memory[:size])) == (expected, claim)
 
 
 @given(WORDS, WORDS, st.data())
