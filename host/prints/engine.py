@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from device.formats import template
 from device.formats.phases import PHASES_BYTES
 from device.formats.template import (
     DPI,
@@ -62,7 +63,7 @@ def accelerate() -> None:
     """Call before bulk work. The first run on a machine compiles for some seconds."""
     from host.prints.jit import compile_kernels
 
-    compile_kernels(extractor, matcher, classic)
+    compile_kernels(extractor, matcher, classic, template)
 
 
 def extract(image: NDArray[np.uint8], dpi: int = DPI) -> Print:

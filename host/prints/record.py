@@ -18,6 +18,8 @@ Places = NDArray[np.complex128]  # x + iy, so that a rotation is a product
 
 FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)
 NEWEST = template.MAGIC + bytes([template.PHASE_VERSION])
+CORNERS = np.array([[0], [1], [1j], [1 + 1j]])  # of the square of samples round a place
+SECTORS = np.exp(1j * np.pi * (np.arange(samples.SECTOR_MASK + 1) + 0.5) / (samples.SECTOR_MASK + 1))
 ADVICE = {
     BLANK: "no fingerprint was found; wipe the sensor, shade it from the sun and press a finger flat on it",
     SMUDGED: "the ridges are too broken to trust; dry a wet finger, breathe on a dry one, and hold still",
@@ -123,21 +125,24 @@ class Print:
         stored = np.frombuffer(self.phases, np.uint8, offset=samples.SAMPLES_AT).reshape(
             samples.SAMPLES_SIDE, -1
         )
+        field = self.field_at(places)
+        seen = field.clarity > 0  # most of a template's window is bare, and is skipped for speed
+        places, normal, period = places[seen], normal[seen], field.period_px[seen]
         to_image = (self.phases[samples.RESOLUTION_AT] << samples.RESOLUTION_BITS) / template.DPI
         on_grid = (places * to_image - samples.FIRST_SAMPLE_PX * (1 + 1j)) / samples.SAMPLE_PX
-        corners = (
-            np.floor(on_grid.real) + 1j * np.floor(on_grid.imag) + np.array([0, 1, 1j, 1 + 1j])[:, None, None]
-        )
+        corners = np.floor(on_grid.real) + 1j * np.floor(on_grid.imag) + CORNERS
         sample = stored[
             tuple(axis.astype(int).clip(0, len(stored) - 1) for axis in (corners.imag, corners.real))
         ]
-        sector = np.exp(1j * np.pi * ((sample & samples.SECTOR_MASK) + 0.5) / (samples.SECTOR_MASK + 1))
+        sector = SECTORS[sample & samples.SECTOR_MASK]
         offset = on_grid - corners
-        clarity, _, period = self.field_at(places)
         turns = sample / TURN * np.sign((sector * normal.conj()).real)
         turns += (offset * normal.conj()).real * samples.SAMPLE_PX / (period * to_image)
         nearness = (1 - abs(offset.real)) * (1 - abs(offset.imag))
-        return np.asarray(clarity * np.exp(1j * np.angle((nearness**2 * np.exp(2j * np.pi * turns)).sum(0))))
+        phase = np.angle((nearness**2 * np.exp(2j * np.pi * turns)).sum(0))
+        wave = np.zeros(seen.shape, complex)
+        wave[seen] = field.clarity[seen] * np.exp(1j * phase)
+        return wave
 
 
 def with_phase(finished: Print, wave: Places) -> Print:
