@@ -26,6 +26,7 @@ from host.link.client import DoorClient, Event, LogBatch
 from host.model.people import IMAGE
 from host.sensors.desk import open_desk
 from tests.support.network.broker import MOSQUITTO, Broker, wait_until
+from tests.support.sensors.remembering import remember_extractions
 from tests.support.wired import enrol
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
@@ -34,14 +35,7 @@ fresh = count(10)
 
 @pytest.fixture(autouse=True)
 def _the_module_remembers_its_extractions(monkeypatch):
-    extract, files = ef01_characters.extract, {}
-
-    def remembered(image, layout):
-        if (key := (image.tobytes(), layout)) not in files:
-            files[key] = extract(image, layout)
-        return files[key]
-
-    monkeypatch.setattr(ef01_characters, "extract", remembered)
+    remember_extractions(monkeypatch)
 
 
 def rehearsed(door, image):

@@ -25,6 +25,7 @@ from host.link.transport import SerialTransport
 from host.prints.images import read_image
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
+from tests.support.sensors.remembering import remember_extractions
 from tests.system.released.stored import HERE, SHOWN, as_then, files_in, unpack
 
 FLASH = files_in("flash.zip")
@@ -46,14 +47,7 @@ RULINGS = [
 def flash(owner, monkeypatch):
     """Also lets `touch` extract beforehand: on a loaded machine the module would outlast the door's wait."""
     unpack("flash.zip", "board/flash")
-    extract, files = ef01_characters.extract, {}
-
-    def remembered(image, layout):
-        if (key := (image.tobytes(), layout)) not in files:
-            files[key] = extract(image, layout)
-        return files[key]
-
-    monkeypatch.setattr(ef01_characters, "extract", remembered)
+    remember_extractions(monkeypatch)
 
 
 @contextmanager
