@@ -6,7 +6,7 @@ New templates go into free slots, which nothing reads, so an update can stop any
 import os
 from hashlib import sha256
 
-from device.formats.messages import unpack_piece
+from device.formats.messages import short_hash, unpack_piece
 from device.formats.roster import (
     INDEX_FILE,
     PACK_BYTES,
@@ -56,7 +56,7 @@ class Update:
                 pieces = pieces[count:]
 
     def commit(self, proof: memoryview) -> None:
-        """Switch to the new index, if it and its templates on flash hash to the host's `proof`."""
+        """Switch to the new index, if it and its templates' marks on flash hash to the host's `proof`."""
         store = self.store
         self._next_index().close()
         self.index = None
@@ -86,7 +86,7 @@ class Update:
             file.seek(SLOTS_AT)
             for _ in range(self.count):
                 store.read_slot(int.from_bytes(file.read(SLOT_BYTES), "little"), template)
-                found.update(template)
+                found.update(short_hash(template))
                 store.idle()
         store.close()
         return bytes(found.digest())

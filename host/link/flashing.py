@@ -116,6 +116,11 @@ def card_changes(before: frozenset[Held], after: frozenset[Held]) -> Flashed:
     return Flashed(len(new.keys() - old.keys()), updated, len(old.keys() - new.keys()))
 
 
+def proof(index: bytes, marks: Iterable[bytes]) -> bytes:
+    """`marks` are those of its templates, by rising slot. So the host can keep one that it has never seen."""
+    return sha256(b"".join([index, *marks])).digest()
+
+
 def damaged(finger: RosterFinger) -> str:
     return f"a template of {finger.name!r} is damaged: enrol that finger again"
 
@@ -175,8 +180,7 @@ def _requests(door: DoorClient, roster: Roster, plan: _Plan) -> Iterator[Request
     index = roster.index(plan.placed)
     for body in piece_messages(index, layout.HEADER_BYTES, door.index_marks()):
         yield messages.PUT_INDEX, body
-    templates = (finger.template for _, finger in sorted(plan.placed.items()))
-    yield messages.COMMIT_UPDATE, sha256(b"".join([index, *templates])).digest()
+    yield messages.COMMIT_UPDATE, proof(index, (finger.mark for _, finger in sorted(plan.placed.items())))
 
 
 def _released_requests(roster: Roster, plan: _Plan) -> Iterator[Request]:
@@ -188,7 +192,7 @@ def _released_requests(roster: Roster, plan: _Plan) -> Iterator[Request]:
     for start in range(0, len(changed), ENTRIES_PER_MESSAGE):
         batch = changed[start : start + ENTRIES_PER_MESSAGE]
         yield messages.PUT_ENTRIES, b"".join(messages.pack_numbered(slot, entry(slot)) for slot in batch)
-    proof = sha256(roster.header)
+    found = sha256(roster.header)
     for slot in range(length):
-        proof.update(entry(slot) + (plan.placed[slot].template if slot in plan.placed else b""))
-    yield messages.COMMIT_UPDATE, messages.pack_numbered(length, proof.digest())
+        found.update(entry(slot) + (plan.placed[slot].template if slot in plan.placed else b""))
+    yield messages.COMMIT_UPDATE, messages.pack_numbered(length, found.digest())
