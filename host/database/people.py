@@ -212,6 +212,10 @@ class People:
             ).fetchall():
                 unlink(self.database, number, name, id_key)
 
+    def gone(self) -> set[int]:
+        """The numbers of all who were removed, whether or not they are forgotten."""
+        return {*self.removal_times(), *self.database.column(FORGOTTEN)}
+
     def removal_times(self) -> dict[int, int]:
         rows = self.database.execute("SELECT number, removed_at FROM people WHERE removed_at IS NOT NULL")
         return dict(rows)
