@@ -85,9 +85,7 @@ def _exercise(pico, listener, network, roster):
         assert flash(client, Roster([*roster.members[:-1], finger(FINGERS + 1)], 3)).sent == 1
         assert client.events(None, 0).events and client.status().fingers == FINGERS
     assert any(edge.pin == STRIKE and edge.level for edge in pico.edges) and not pico.resets
-    figures = {
-        "flood_delay_ms": max(later - earlier for earlier, later in pairwise(feeds)),
-    }
+    figures = {"flood_delay_ms": max(later - earlier for earlier, later in pairwise(feeds))}
     if handshake := [edge.at for edge in pico.edges if edge.pin == THREAD_PIN]:
         figures["handshake_ms"] = handshake[-1] - handshake[-2]
     return figures

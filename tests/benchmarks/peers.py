@@ -4,8 +4,7 @@ import time
 import timeit
 from itertools import combinations
 
-import nbis
-
+from host.lab.simulation.sensors.module_minutiae import nbis_extractor
 from host.prints import engine
 from host.prints.images import read_image
 from tests.benchmarks import prints
@@ -18,10 +17,7 @@ ROUNDS = 3
 def measure():
     """Both sides extract from PNG files, then score every pair of their own templates."""
     paths = [path for files in prints.fingers()[:FINGERS] for path in files[:IMPRESSIONS]]
-    settings = nbis.NbisExtractorSettings(
-        min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
-    )
-    extractor = nbis.new_nbis_extractor(settings)
+    extractor = nbis_extractor()
 
     def our_extraction():
         return [engine.extract(read_image(path)) for path in paths]

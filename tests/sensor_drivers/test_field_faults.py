@@ -15,7 +15,7 @@ from host.sensors.desk import Desk
 from tests.support.bench import OWNER, STRANGER, eventually, whole_door
 from tests.support.mishaps import end_fault
 from tests.support.sensors.field_faults import reported_model
-from tests.support.sensors.rig import Rig, finger
+from tests.support.sensors.rig import SensorRig, finger
 from tests.support.sensors.virtual_time import virtual_time
 
 pytestmark = pytest.mark.usefixtures("micropython_program")
@@ -103,7 +103,7 @@ def test_so_does_a_door_that_takes_the_short_cut(tmp_path, fault):
 def at_the_desk(model, *faults):
     """Three touches of the owner's finger."""
     with virtual_time() as clock:
-        rig = Rig(model, clock)
+        rig = SensorRig(model, clock)
         for fault in faults:
             rig.sim.inject(fault)
         rig.sim.queue(finger(OWNER, number) for number in range(3))

@@ -19,7 +19,7 @@ from sensor_drivers.errors import GARBLED, SensorError
 from sensor_drivers.line import with_sum
 from sensor_drivers.reader import Reader
 from sensor_drivers.sensor import GRANTED, MAX_HEIGHT_PX, MAX_WIDTH_PX
-from tests.support.sensors.rig import ONE_OF_EACH_FAMILY, Rig, as_sent, finger
+from tests.support.sensors.rig import ONE_OF_EACH_FAMILY, SensorRig, as_sent, finger
 from tests.support.sensors.virtual_time import virtual_time
 
 MODELS = ["r307", "r503", "module-f", "gt521"]
@@ -79,7 +79,7 @@ def assert_delivers(rig, sensor):
 @given(seed=st.integers(0, 1 << 32), share=st.sampled_from([0.15, 0.4, 1.0]), from_start=st.booleans())
 def test_damaged_replies(model, seed, share, from_start):
     with virtual_time() as clock:
-        rig = Rig(model, clock)
+        rig = SensorRig(model, clock)
         rig.sim.pace, rig.port.room = 0, 1 << 20
         rig.sim.press(finger(1, 1))
         sensor = None if from_start else rig.discover()
@@ -109,7 +109,7 @@ def test_damaged_replies(model, seed, share, from_start):
 @given(seed=st.integers(0, 1 << 32))
 def test_an_image_damaged_on_the_wire_is_never_delivered(model, seed):
     with virtual_time() as clock:
-        rig = Rig(model, clock)
+        rig = SensorRig(model, clock)
         rig.sim.pace, rig.port.room = 0, 1 << 20
         sensor, sink = rig.discover(), BoundedSink()
         sensor.is_shape_known = True
@@ -162,7 +162,7 @@ def test_an_upload_without_end_is_given_up(rig_of, clock, model, slowness):
 )
 def test_noise_is_never_a_touch_and_raises_nothing(pieces):
     with virtual_time() as clock:
-        rig = Rig("r307", clock)
+        rig = SensorRig("r307", clock)
         rig.port.write = lambda data: rig.port.received.extend(b"".join(pieces))
         reader = Reader(rig.port, lambda: None)
         assert not any(reader.poll() for _ in range(40))

@@ -1,18 +1,14 @@
-"""What a sensor sees besides a good print: empty glass, weather, its own dirt and clumsy presses."""
+"""What a sensor sees besides a good print: empty glass, weather and its own dirt."""
 
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageFilter
 
 from host.lab.simulation.fingers import HEIGHT, WIDTH, Surface, clouds, to_image
 from host.prints.window import Pixels
 
 PAPER, INK = 230, 40  # grey levels
 GRAIN = 3  # grey levels of noise on every frame
-FOG = 170.0  # its grey level
-PRESS_RADIUS_PX, STUCK_RADIUS_PX = 90, 40
 
 
 def blank(seed: int, width: int = WIDTH, height: int = HEIGHT) -> Pixels:
@@ -44,44 +40,6 @@ def droplets(seed: int, width: int = WIDTH, height: int = HEIGHT) -> Pixels:
 def marked(image: Pixels, sensor_seed: int) -> Pixels:
     """Adds what one worn sensor puts on every image: a ragged black band along an edge, and dirt."""
     return to_image(image * (1 - _dirt(sensor_seed, *image.shape)))
-
-
-def fogged(image: Pixels, seed: int) -> Pixels:
-    """Condensation: it softens the ridges, and in patches leaves a fifth of their contrast."""
-    random = np.random.default_rng(seed)
-    mist = np.clip(0.6 + 0.15 * clouds(random, image.shape, 60), 0, 0.8)
-    softened = np.array(Image.fromarray(image).filter(ImageFilter.GaussianBlur(1.2)))
-    return to_image(softened + (FOG - softened) * mist + random.normal(0, GRAIN, image.shape))
-
-
-def with_residue(image: Pixels, earlier: Pixels, strength: float = 0.25) -> Pixels:
-    """The grease of an `earlier` touch shows on the bare glass, with this share of the finger's contrast."""
-    (ink, glass), (earlier_ink, earlier_glass) = (np.percentile(each, (3, 97)) for each in (image, earlier))
-    grease = np.clip((earlier_glass - earlier) / (earlier_glass - earlier_ink), 0, 1)
-    is_bare = np.array(Image.fromarray(image).filter(ImageFilter.MinFilter(9))) > 0.8 * glass
-    return to_image(image - strength * (glass - ink) * grease * is_bare)
-
-
-def pressed_hard(image: Pixels) -> Pixels:
-    """Towards the middle the ridges spread, until the valleys are nearly as black."""
-    force = np.exp(-((abs(_from_middle(image)) / PRESS_RADIUS_PX) ** 2))
-    spread = np.array(Image.fromarray(image).filter(ImageFilter.MinFilter(3)))
-    greys = image + (spread - image.astype(float)) * force
-    return to_image(greys - 0.6 * force * (greys - np.percentile(image, 2)))
-
-
-def twisted(image: Pixels, degrees: float) -> Pixels:
-    """The middle of the pad sticks to the glass while the finger turns round it."""
-    place = _from_middle(image)
-    slip = np.clip((abs(place) - STUCK_RADIUS_PX) / PRESS_RADIUS_PX, 0, 1)
-    source = place * np.exp(1j * np.radians(degrees) * slip) - place[0, 0]
-    rows, columns = np.rint(source.imag).astype(int), np.rint(source.real).astype(int)
-    return np.asarray(image[rows.clip(0, len(image) - 1), columns.clip(0, image.shape[1] - 1)])
-
-
-def _from_middle(image: Pixels) -> NDArray[np.complex128]:
-    y, x = (np.arange(length) - length / 2 for length in image.shape)
-    return np.asarray(x + 1j * y[:, None])
 
 
 @lru_cache(maxsize=32)

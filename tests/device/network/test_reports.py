@@ -4,22 +4,10 @@ import pytest
 
 from tests.support.bench import CONTACT, TAMPER
 from tests.support.network.broker import wait_until
-from tests.support.network.doors import member
+from tests.support.network.doors import heard, member, wait_for_event
 from tests.support.network.relay import Relay, serving
 
 NAMES = ['Zoë "Z" O\'Neil', "a/b\\c #1 + $SYS", "{{ 7 * 7 }}\t%s", "李明 مريم 🔑"]
-
-
-def heard(listener, door):
-    return listener.objects(door.topic + "/event")
-
-
-def wait_for_event(listener, door, kind, count=1):
-    def found():
-        events = [event for event in heard(listener, door) if event["event_type"] == kind]
-        return len(events) >= count and events
-
-    return wait_until(found, f"{count} of {kind}")
 
 
 def wait_for_state(listener, door, **wanted):

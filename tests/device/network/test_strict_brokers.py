@@ -9,10 +9,9 @@ import pytest
 from host.errors import RidgelatchError
 from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.device.network.test_reports import heard, wait_for_event
 from tests.support.bench import TAMPER
 from tests.support.network.broker import ONLOOKER, USERNAME, wait_until
-from tests.support.network.doors import member
+from tests.support.network.doors import heard, member, wait_for_event
 from tests.support.network.sites import command, enrol, new_site, running_door
 
 DOCS = Path(__file__).parents[3] / "docs/network.md"

@@ -51,3 +51,15 @@ def networked_door(folder, table, name="front", **settings):
     network = check_network(table, folder, name)
     with whole_door(folder / "board", model="module-f", name=name, network=network, **settings) as door:
         yield NetworkedDoor(door.board, door.sensor, door.client)
+
+
+def heard(listener, door):
+    return listener.objects(door.topic + "/event")
+
+
+def wait_for_event(listener, door, kind, count=1):
+    def found():
+        events = [event for event in heard(listener, door) if event["event_type"] == kind]
+        return len(events) >= count and events
+
+    return wait_until(found, f"{count} of {kind}")

@@ -1,9 +1,13 @@
 """Things that are no finger, and touches that went wrong, beyond those that a simulated module shows."""
 
 import numpy as np
+from PIL import Image, ImageFilter
 
 from host.lab.simulation.fingers import HEIGHT, WIDTH, clouds, to_image
 from host.lab.simulation.spoilers import GRAIN, PAPER, blank, droplets, sun
+
+FOG = 170.0  # its grey level
+PRESS_RADIUS_PX, STUCK_RADIUS_PX = 90, 40
 
 
 def noise(seed, width=WIDTH, height=HEIGHT):
@@ -61,3 +65,41 @@ def dry(image, seed, amount=0.5):
 def few_greys(image, levels=9):
     """Uses only the lightest `levels` of a module's 16 grey levels."""
     return to_image(255 - 17 * np.rint((255 - image) / 255 * (levels - 1)))
+
+
+def fogged(image, seed):
+    """Condensation: it softens the ridges, and in patches leaves a fifth of their contrast."""
+    random = np.random.default_rng(seed)
+    mist = np.clip(0.6 + 0.15 * clouds(random, image.shape, 60), 0, 0.8)
+    softened = np.array(Image.fromarray(image).filter(ImageFilter.GaussianBlur(1.2)))
+    return to_image(softened + (FOG - softened) * mist + random.normal(0, GRAIN, image.shape))
+
+
+def with_residue(image, earlier, strength=0.25):
+    """The grease of an `earlier` touch shows on the bare glass, with this share of the finger's contrast."""
+    (ink, glass), (earlier_ink, earlier_glass) = (np.percentile(each, (3, 97)) for each in (image, earlier))
+    grease = np.clip((earlier_glass - earlier) / (earlier_glass - earlier_ink), 0, 1)
+    is_bare = np.array(Image.fromarray(image).filter(ImageFilter.MinFilter(9))) > 0.8 * glass
+    return to_image(image - strength * (glass - ink) * grease * is_bare)
+
+
+def pressed_hard(image):
+    """Towards the middle the ridges spread, until the valleys are nearly as black."""
+    force = np.exp(-((abs(_from_middle(image)) / PRESS_RADIUS_PX) ** 2))
+    spread = np.array(Image.fromarray(image).filter(ImageFilter.MinFilter(3)))
+    greys = image + (spread - image.astype(float)) * force
+    return to_image(greys - 0.6 * force * (greys - np.percentile(image, 2)))
+
+
+def twisted(image, degrees):
+    """The middle of the pad sticks to the glass while the finger turns round it."""
+    place = _from_middle(image)
+    slip = np.clip((abs(place) - STUCK_RADIUS_PX) / PRESS_RADIUS_PX, 0, 1)
+    source = place * np.exp(1j * np.radians(degrees) * slip) - place[0, 0]
+    rows, columns = np.rint(source.imag).astype(int), np.rint(source.real).astype(int)
+    return np.asarray(image[rows.clip(0, len(image) - 1), columns.clip(0, image.shape[1] - 1)])
+
+
+def _from_middle(image):
+    y, x = (np.arange(length) - length / 2 for length in image.shape)
+    return np.asarray(x + 1j * y[:, None])

@@ -4,7 +4,7 @@ import pytest
 
 from host.prints import engine
 from sensor_drivers.ticks import PERIOD_MS
-from tests.support.sensors.rig import Rig
+from tests.support.sensors.rig import SensorRig
 from tests.support.sensors.virtual_time import virtual_time
 
 
@@ -22,4 +22,4 @@ def clock():
 
 @pytest.fixture
 def rig_of(clock):
-    return lambda model: Rig(model, clock)
+    return lambda model: SensorRig(model, clock)

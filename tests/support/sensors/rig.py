@@ -16,7 +16,7 @@ ONE_OF_EACH_FAMILY = ["r307", "module-f", "gt521"]
 finger = cache(impression)
 
 
-class Rig:
+class SensorRig:
     def __init__(self, model, clock):
         self.clock = clock
         self.sim = SimulatedSensor(model)

@@ -4,13 +4,14 @@ import json
 import subprocess
 import sys
 
-import nbis
 import numpy as np
 import pytest
 
+from host.lab.simulation.sensors.module_minutiae import nbis_extractor
 from host.prints import engine
 from host.prints.iso import read_iso
-from tests.support.data import DATA, needs_data
+from tests.support.calibration import assert_calibrated
+from tests.support.data import DATA, TOOLS, needs_data, needs_tools
 from tests.system.accuracy.figures import POINTS, impostors, rejections, strangers_merged, templates
 
 pytestmark = needs_data
@@ -28,11 +29,7 @@ LIMITS = {
 }
 
 
-def assert_calibrated(scores):
-    for points in POINTS:
-        assert np.sum(scores >= points) <= len(scores) * 10 ** (-points / 10) + 1, points
-
-
+@needs_tools
 @pytest.mark.parametrize("condition", LIMITS)
 def test_error_rates_by_the_independent_scorer(condition, tmp_path):
     crop = ["--crop", "192x192"] if condition == "small" else []
@@ -44,7 +41,7 @@ def test_error_rates_by_the_independent_scorer(condition, tmp_path):
         *crop,
     ]
     subprocess.run([sys.executable, *command, "--scores", tmp_path], check=True, capture_output=True)
-    scorer = [sys.executable, DATA.parent / "tools" / "score.py", tmp_path, "--condition", condition]
+    scorer = [sys.executable, TOOLS / "score.py", tmp_path, "--condition", condition]
     report = subprocess.run(scorer, check=True, capture_output=True, text=True).stdout
     rows = [line.split()[2:] for line in report.splitlines() if "these scores" in line]
     peer = json.loads((DATA / "peers.json").read_text())[condition]["SourceAFIS 3.18.1"]["pooled"]
@@ -77,14 +74,11 @@ def test_every_finger_enrols_and_no_stranger_is_merged():
 
 @pytest.mark.parametrize("enrolled", [False, True])
 def test_impostors_from_other_sets_and_mirror_images_obey_the_calibration(enrolled):
-    assert_calibrated(impostors(enrolled, every=2 if enrolled else 4))
+    assert_calibrated(impostors(enrolled, every=2 if enrolled else 4), POINTS, excess=1)
 
 
 def test_so_do_another_extractors_minutiae():
-    settings = nbis.NbisExtractorSettings(
-        min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
-    )
-    extractor = nbis.new_nbis_extractor(settings)
+    extractor = nbis_extractor()
     engine.accelerate()
     scores = []
     for folder in sorted((DATA / "module").iterdir()):
@@ -93,4 +87,4 @@ def test_so_do_another_extractors_minutiae():
         table = engine.compare_all([engine.from_minutiae(read_iso(record, None)) for record in records])
         finger = np.arange(len(paths)) // 3
         scores += table[finger[:, None] < finger].tolist()
-    assert_calibrated(np.array(scores))
+    assert_calibrated(np.array(scores), POINTS, excess=1)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.data import DATA, needs_data
+from tests.support.data import DATA, TOOLS, needs_data, needs_tools
 from tests.system.accuracy import guided
 
 pytestmark = needs_data
@@ -21,7 +21,7 @@ OTHER_SENSOR_CEILING = 8
 @pytest.fixture(scope="module")
 def conditions(tmp_path_factory):
     folder = tmp_path_factory.mktemp("conditions")
-    tool = DATA.parent / "tools" / "conditions.py"
+    tool = TOOLS / "conditions.py"
     subprocess.run([sys.executable, tool, folder, *(DATA / "module").iterdir()], check=True)
     return folder
 
@@ -35,11 +35,13 @@ def refused(owner, *folders):
     return at["door", 10]["FNMR"]
 
 
+@needs_tools
 @pytest.mark.parametrize("condition", CEILINGS)
 def test_small_coarse_and_mismatched_sensors(newcomer, conditions, condition):
     assert refused(newcomer, *(conditions / condition).iterdir()) <= CEILINGS[condition]
 
 
+@needs_tools
 @pytest.mark.parametrize("condition", GUIDED_CEILINGS)
 def test_small_sensors_after_a_guided_enrolment(conditions, condition):
     trials = guided.trials((conditions / condition).iterdir(), held_out=(3, 7))

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from device.formats.template import USABLE
 from host.errors import RidgelatchError
 from host.prints import engine
@@ -14,13 +12,6 @@ from host.prints.enrolment import enrol
 def seen(image):
     """The print, after a module's 4 bits."""
     return engine.extract((image >> 4) * 17)
-
-
-def assert_calibrated(strangers):
-    """No more reach each score than it allows, give or take three standard deviations."""
-    for score in (10, 20, 30, 40):
-        allowed = len(strangers) * 10 ** (-score / 10)
-        assert np.sum(strangers >= score) <= allowed + 3 * np.sqrt(allowed), score
 
 
 class Tally(NamedTuple):

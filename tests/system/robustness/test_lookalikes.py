@@ -7,9 +7,10 @@ from host.lab.simulation import fingers
 from host.prints import engine
 from host.prints.images import read_image
 from host.prints.record import Print
+from tests.support.calibration import assert_calibrated
 from tests.support.data import DATA, needs_data
 from tests.system.accuracy import figures
-from tests.system.robustness.door import Door, assert_calibrated, seen
+from tests.system.robustness.door import Door, seen
 
 ARCHES, TOUCHES = 40, 4
 SLIVERS = {"upright": np.s_[:, 96:160], "tip": np.s_[:96], "joint": np.s_[200:264]}

@@ -10,9 +10,10 @@ from host.lab.simulation import spoilers
 from host.lab.simulation.fingers import HEIGHT, WIDTH, impression
 from host.prints import engine
 from host.prints.images import read_image
+from tests.support.calibration import assert_calibrated
 from tests.support.data import DATA, needs_data
 from tests.support.sensors import bad_touches
-from tests.system.robustness.door import Door, assert_calibrated, seen
+from tests.system.robustness.door import Door, seen
 
 pytestmark = needs_data
 
@@ -99,10 +100,10 @@ def test_wet_and_dry(spoil):
 
 
 CLUMSY = {
-    "fog": spoilers.fogged,
-    "hard press": lambda image, seed: spoilers.pressed_hard(image),
-    "twist": lambda image, seed: spoilers.twisted(image, 10 if seed % 2 else -10),
-    "residue": lambda image, seed: spoilers.with_residue(image, impression(seed, 0)),
+    "fog": bad_touches.fogged,
+    "hard press": lambda image, seed: bad_touches.pressed_hard(image),
+    "twist": lambda image, seed: bad_touches.twisted(image, 10 if seed % 2 else -10),
+    "residue": lambda image, seed: bad_touches.with_residue(image, impression(seed, 0)),
 }
 
 

@@ -5,10 +5,11 @@ import pytest
 
 from device.formats.template import CELL_PX
 from host.lab.simulation.fingers import impression
-from host.lab.simulation.spoilers import blank, with_residue
+from host.lab.simulation.spoilers import blank
 from host.prints import engine
 from host.prints.fixed_marks import without_fixed_marks
 from host.prints.mosaic import Mosaic
+from tests.support.sensors.bad_touches import with_residue
 from tests.system.robustness.door import Door, seen
 
 FINGERS = range(6)
