@@ -7,9 +7,8 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, settings
 
-from host.errors import RidgelatchError
 from host.firmware import source
-from host.lab.simulation.micropython import interpreter
+from tests.support.unix_port import micropython_or_skip
 
 pytest_plugins = ["tests.support.owner"]
 
@@ -50,10 +49,7 @@ def pytest_make_collect_report(collector):
 @pytest.fixture(scope="session")
 def micropython_program():
     """The path of the MicroPython unix port."""
-    try:
-        return interpreter()
-    except RidgelatchError as error:
-        pytest.skip(f"needs MicroPython: {error}")
+    return micropython_or_skip()
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import click
 
 from tests.benchmarks import budgets, page
 from tests.support.data import DATA
+from tests.support.network.broker import MOSQUITTO
 from tests.support.pico import parts
 
 USUAL = ("peers", "commands", "board", "pico_w")
@@ -24,6 +25,8 @@ def main(groups, as_json, update_docs):
         raise click.UsageError("the benchmarks need real prints: set RIDGELATCH_DATA")
     if EMULATED.intersection(groups) and parts.missing():
         raise click.UsageError(f"the emulated Pico {parts.missing()}")
+    if {"pico_w", *NETWORKED}.intersection(groups) and not MOSQUITTO:
+        raise click.UsageError("the networked benchmarks need Mosquitto: install it, or name other groups")
     figures = {}
     for group in groups:
         click.echo(f"Measuring {group}...", err=True)

@@ -18,7 +18,7 @@ from host.model.roles import Role
 from host.web.address import parse_address
 from host.web.app import create_app
 from host.web.server import serving
-from tests.support.network.broker import MOSQUITTO, PATIENCE_S, Broker, wait_until
+from tests.support.network.broker import PATIENCE_S, Broker, wait_until
 from tests.support.network.sites import powered_board, register
 
 PASSWORD = "correct horse battery"
@@ -72,8 +72,6 @@ class Service:
 
     @property
     def broker(self):
-        if not MOSQUITTO:
-            pytest.skip("needs Mosquitto")
         self._broker = self._broker or self.stack.enter_context(Broker(self.owner.folder.parent))
         return self._broker
 

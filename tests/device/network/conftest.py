@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.network.broker import MOSQUITTO, Broker, Listener
+from tests.support.network.broker import Broker, Listener
 from tests.support.network.doors import networked_door
 
 
@@ -14,8 +14,6 @@ def cleanup():
 
 @pytest.fixture
 def start_broker(tmp_path, cleanup):
-    if not MOSQUITTO:
-        pytest.skip("needs the mosquitto broker")
     return lambda *certificate_and_key, options=(): cleanup.enter_context(
         Broker(tmp_path, *certificate_and_key, options=options)
     )

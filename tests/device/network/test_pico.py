@@ -3,12 +3,11 @@
 import pytest
 
 from tests.benchmarks import budgets, network_heap
-from tests.support.network.broker import MOSQUITTO
 from tests.support.pico import parts
 
 LONGEST_DELAY_MS = 100
 
-pytestmark = [parts.needs_pico, pytest.mark.skipif(not MOSQUITTO, reason="needs the mosquitto broker")]
+pytestmark = parts.needs_pico
 
 
 @pytest.mark.parametrize("has_own_micropython", [False, pytest.param(True, marks=parts.needs_pico_w)])

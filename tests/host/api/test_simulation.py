@@ -14,7 +14,7 @@ from host.errors import BadInput, Unconfirmed
 from host.lab.simulation.doorway import Answer
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.module_minutiae import nbis_extractor
-from tests.support.network.broker import MOSQUITTO, Broker, wait_until
+from tests.support.network.broker import Broker, wait_until
 
 
 def test_a_touch_takes_any_file_that_exists(tmp_path, monkeypatch):
@@ -52,8 +52,7 @@ def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
         assert door.board.unlocked
 
 
-@pytest.mark.skipif(not MOSQUITTO, reason="needs the mosquitto broker")
-def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path):
+def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path, micropython_program):
     def run_under(prefix):
         table = broker.table(topic_prefix=prefix)
         keys = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())

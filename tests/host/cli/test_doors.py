@@ -22,7 +22,7 @@ from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors import ef01_characters
 from host.link.channel import Link
 from host.link.client import DoorClient, Event, LogBatch
-from tests.support.network.broker import MOSQUITTO, Broker, wait_until
+from tests.support.network.broker import Broker, wait_until
 from tests.support.sensors.remembering import remember_extractions
 from tests.support.wired import enrol
 
@@ -143,7 +143,6 @@ def test_enrolled_at_one_door_admitted_at_another_and_logged_once(owner):
     assert [row["person"] for row in rows if row["event"] in ("granted", "no_match")] == ["'=Ada", ""]
 
 
-@pytest.mark.skipif(not MOSQUITTO, reason="needs Mosquitto")
 def test_the_same_commands_work_through_a_broker(owner, tmp_path, micropython_program):
     with Broker(tmp_path) as broker, running(owner, "front", network=broker.table()) as front:
         with running(owner, "back", network=broker.table()) as back:

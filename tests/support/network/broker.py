@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 
+import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
@@ -30,7 +31,9 @@ def wait_until(ready, what, patience_s=PATIENCE_S):
 
 class Broker:
     def __init__(self, folder, certificate=None, key=None, options=()):
-        """With a certificate it also listens for TLS, on `tls_port`."""
+        """With a certificate it also listens for TLS, on `tls_port`. Without Mosquitto the test skips."""
+        if not MOSQUITTO:
+            pytest.skip("needs Mosquitto")
         self.folder = folder
         self._log = folder / "mosquitto.log"
         passwords = folder / "passwords"

@@ -14,6 +14,7 @@ from host.lab.simulation.sensors.terminal import serve
 from tests.support.door_tables import check_network
 from tests.support.network.broker import wait_until
 from tests.support.rig import template
+from tests.support.unix_port import micropython_or_skip
 
 COMMAND = Path(sys.executable).with_name("ridgelatch")
 
@@ -30,6 +31,7 @@ def enrol(site, name, seed):
 
 @contextmanager
 def powered_board(door, folder, sensor=None):
+    micropython_or_skip()
     with (
         serve(sensor or SimulatedSensor("r307")) as port,
         SimulatedBoard(folder, door.settings | {"key": door.key.hex()}, port, "micropython") as board,

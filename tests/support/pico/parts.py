@@ -5,6 +5,7 @@
 
 import fcntl
 import os
+import platform
 import shutil
 import struct
 import subprocess
@@ -40,8 +41,12 @@ def missing():
     """Why the emulator cannot run here, or None."""
     if not shutil.which("node") or not shutil.which("npm"):
         return "needs Node.js and npm"
+    if os.environ.get(UF2_SETTING):
+        return None
     absent = [tool for tool in BUILD_TOOLS if not shutil.which(tool)]
-    if absent and not os.environ.get(UF2_SETTING):
+    if not absent and platform.freedesktop_os_release()["ID"] != "debian":
+        absent = ["Debian's source packages"]
+    if absent:
         return f"needs {', '.join(absent)} to build MicroPython, or a Pico's UF2 file in {UF2_SETTING}"
     return None
 
