@@ -13,7 +13,6 @@ from host.errors import BadInput, Conflict, Unavailable
 
 APPLICATION_ID = int.from_bytes(b"RdgL")
 WAIT_FOR_OTHER_COMMAND_S = 30
-QUICK_BYTES = 2**24  # a file that is rewritten before anybody notices
 LOG_TABLES = ("events", "changes", "change_details")  # they grow without end, and know people only by number
 TRY_AGAIN = "Try again when the other command has finished."
 CHECK_DISK = "The roster is intact; check the disk's free space and permissions."
@@ -111,17 +110,15 @@ class Database:
     def is_served(self) -> bool:
         return bool(self._path and is_served(self._path.parent))
 
-    def scrub_due(self) -> Traces:
-        """A long log takes seconds to rewrite, so a running keeper chooses the moment."""
-        traces = self.unscrubbed
-        if Traces.LOG in traces and self._path and self._path.stat().st_size > QUICK_BYTES and self.is_served:
-            return traces & ~Traces.LOG
-        return traces
+    def scrub_or_defer(self) -> None:
+        """A keeper does it once the doors have heard, and an outer transaction once it has ended."""
+        if self.unscrubbed and not (self.connection.in_transaction or self.is_served):
+            self.scrub()
 
-    def scrub(self, now: bool = False) -> None:
+    def scrub(self) -> None:
         """Rewrite where rows were erased: `secure_delete` misses copies left when a page was split."""
         (revision,) = self.column("SELECT revision FROM settings")
-        traces = self.unscrubbed if now else self.scrub_due()
+        traces = self.unscrubbed
         if Traces.LOG in traces:
             self.execute("VACUUM")
             # Somebody else may have erased more since then.
@@ -170,7 +167,7 @@ def connect(path: Path, patient: bool = True) -> Iterator[Database]:
             raise BadInput(f"{path} is not a Ridgelatch roster: use `ridgelatch restore`.")
         database.migrate()
         with suppress(Unavailable):
-            database.scrub()  # what a killed command left undone, if the disk now allows
+            database.scrub_or_defer()  # what a killed command left undone, if the disk now allows
         yield database
 
 

@@ -58,8 +58,7 @@ class Retention:
             if self.database.execute(f"{UNLINK} WHERE {DUE}", start).rowcount or erased:
                 self.database.note_erasure(Traces.LOG)
             self._note_clock()
-        if not self.database.connection.in_transaction:
-            self.database.scrub()
+        self.database.scrub_or_defer()
         return erased
 
     def _note_clock(self) -> None:

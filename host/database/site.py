@@ -86,9 +86,7 @@ class Site:
             if erasing:
                 self.database.note_erasure(Traces.ROSTER)
         try:
-            # A keeper does it once the doors have heard.
-            if not (self.database.connection.in_transaction or self.database.is_served):
-                self.database.scrub()
+            self.database.scrub_or_defer()
         except Unavailable as error:
             raise Unavailable(
                 f"The change is saved, but traces may remain in the roster file ({error.__cause__}):"
@@ -133,7 +131,7 @@ class Site:
         with suppress(Unavailable):
             with self.record():
                 self.database.execute("INSERT INTO backups VALUES (?)", [os.urandom(8).hex()])
-            self.database.scrub(now=True)
+            self.database.scrub()
 
     def backup_marks(self) -> set[str]:
         """Of the backups that it wrote or came from. The first release made none."""

@@ -3,15 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from datetime import date
 
 from host.database import daily
 from host.database.site import Site
 from host.errors import RidgelatchError
 from host.fleet.keeping.tender import log
-from host.model.zones import today
 
-EVERY_S = {"scrub": 0, "expiry": 3600, "rewrite": 0, "backup": 60}  # how often each is looked at
+EVERY_S = {"scrub": 0, "expiry": 3600, "backup": 60}  # how often each is looked at
 RETRY_S = 600
 
 
@@ -22,7 +20,6 @@ class Chores:
         self._due: dict[str, float] = {}
         self._thread: threading.Thread | None = None
         self._backups: daily.DailyBackups | None = None
-        self._rewritten_on: date | None = None
 
     def start_due(self) -> None:
         if self._thread and self._thread.is_alive():
@@ -32,9 +29,8 @@ class Chores:
             self._backups, self._due["backup"] = backups, 0
             self.problems.pop("backup", None)
         for name, chore, is_wanted in (
-            ("scrub", site.database.scrub, bool(site.database.scrub_due())),
+            ("scrub", site.database.scrub, bool(site.database.unscrubbed)),
             ("expiry", site.expire_events, True),
-            ("rewrite", self._rewrite, today(site.settings.zone) != self._rewritten_on),
             ("backup", self._back_up, bool(backups)),
         ):
             if is_wanted and time.monotonic() >= self._due.get(name, 0):
@@ -45,7 +41,7 @@ class Chores:
     def finish(self) -> None:
         if self._thread:
             self._thread.join()
-        self._do("rewrite", self._rewrite)
+        self._do("scrub", self.site.database.scrub)
 
     def _do(self, name: str, chore: Callable[[], object]) -> None:
         self._due[name] = time.monotonic() + RETRY_S
@@ -57,11 +53,6 @@ class Chores:
         else:
             self._due[name] = time.monotonic() + EVERY_S[name]
             self.problems.pop(name, None)
-
-    def _rewrite(self) -> None:
-        """A long log holds up everything meanwhile, so this is done at midnight, a start or a stop."""
-        self.site.database.scrub(now=True)
-        self._rewritten_on = today(self.site.settings.zone)
 
     def _back_up(self) -> None:
         if file := daily.back_up(self.site):

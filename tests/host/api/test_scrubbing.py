@@ -1,13 +1,12 @@
 """What was erased leaves the file, without the log being rewritten unless it must be."""
 
 import random
-from datetime import date
 
 import pytest
 
 from host.api import people, saving
 from host.api.site import open_site
-from host.database import backup, connection
+from host.database import backup
 from host.database.connection import Database, Traces
 from host.database.locks import KEEPER, alone
 from host.fleet.keeping import chores
@@ -62,8 +61,8 @@ def test_a_removal_does_not_rewrite_the_log(owner, site, monkeypatch):
     assert not {"VACUUM", "DELETE FROM events"}.intersection(statements)
 
 
-@pytest.mark.parametrize("occasion", ["midnight", "stop", "backup", "kill"])
-def test_under_a_keeper_a_name_goes_at_once_and_a_long_log_is_rewritten_later(
+@pytest.mark.parametrize("occasion", ["chores", "stop", "backup", "kill"])
+def test_under_a_keeper_no_trace_of_a_forgotten_number_stays_in_a_long_log(
     owner, site, monkeypatch, tmp_path, occasion
 ):
     def work():
@@ -71,18 +70,28 @@ def test_under_a_keeper_a_name_goes_at_once_and_a_long_log_is_rewritten_later(
             duties.start_due()
             duties._thread.join()
 
-    monkeypatch.setattr(connection, "QUICK_BYTES", 0)
+    def mentions():
+        return owner.roster.read_bytes().count(number.to_bytes(4))
+
     monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
+    number, chance = 0x2ABCDE00, random.Random(0)
     people.add(site, "Zebedee")
+    with site.record():
+        site.database.execute("UPDATE people SET number = ?", [number])
+        site.database.execute("UPDATE change_details SET person = ?", [number])
+        site.database.executemany(
+            "INSERT INTO events (door, log_id, sequence, time, kind, person, latest_time, sort_time)"
+            " VALUES ('front', '', ?1, ?1, 'granted', ?2, ?1, ?1)",
+            [(n * 1000, number + chance.randrange(50)) for n in range(3000)],
+        )
+        site.database.execute("INSERT INTO changes VALUES (NULL, 0, zeroblob(20000000), '')")  # for its size
     duties = chores.Chores(site)
     with alone(owner.folder, KEEPER):
         work()
         people.remove(site, "Zebedee", forget=True)
-        work()
-        owner("list")
-        assert b"ebedee" not in owner.roster.read_bytes() and site.database.unscrubbed == Traces.LOG
-        if occasion == "midnight":
-            monkeypatch.setattr(chores, "today", lambda zone: date.max)
+        owner("list")  # which leaves it to the keeper, so that the doors hear first
+        assert mentions()  # `secure_delete` is not enough
+        if occasion == "chores":
             work()
         elif occasion == "stop":
             duties.finish()
@@ -90,4 +99,4 @@ def test_under_a_keeper_a_name_goes_at_once_and_a_long_log_is_rewritten_later(
             saving.save(site, tmp_path / "saved", lambda: "a long passphrase")
     if occasion == "kill":
         owner("list")
-    assert not site.database.unscrubbed
+    assert not mentions() and b"ebedee" not in owner.roster.read_bytes()
