@@ -8,9 +8,9 @@ from pathlib import Path
 from host.api.arguments import checked
 from host.database import sheet_columns
 from host.database.site import Site
-from host.errors import Conflict, RidgelatchError
+from host.errors import Conflict, RidgelatchError, Unconfirmed
 from host.fleet.room import change_within_room
-from host.model.names import lookup
+from host.model.names import MOST_SUGGESTIONS, lookup, quoted
 from host.sheets.columns import IGNORED as IGNORED
 from host.sheets.columns import Columns, find_columns, given_choices, usual_meaning
 from host.sheets.comparison import Reading as Reading
@@ -32,6 +32,7 @@ def import_sheet(
     """People who are not in the file are left alone. Choices of columns are remembered with the change.
 
     Given a dry run's `preview`, it raises `Conflict` unless the site and the changes are still the same.
+    That also confirms them, as `reading.confirmed` does.
     """
     reading = reading or Reading()
     given, earlier = given_choices(reading.mapped, reading.ignored), remembered_columns(site)
@@ -55,6 +56,8 @@ def import_sheet(
             raise Conflict(
                 "The changes are not those of that preview, so nothing was imported: preview again."
             )
+        if result.undoing and not (dry_run or preview or reading.confirmed):
+            raise _may_be_old(result.undoing)
         return revision, columns, result
 
     revision, columns, result = compare()  # the slow part, for which nobody need wait
@@ -80,6 +83,16 @@ def forget_columns(site: Site, headings: Iterable[str]) -> None:
     with site.record():
         for heading in headings:
             sheet_columns.forget(site.database, heading)
+
+
+def _may_be_old(names: list[str]) -> Unconfirmed:
+    shown, others = names[:MOST_SUGGESTIONS], len(names[MOST_SUGGESTIONS:])
+    return Unconfirmed(
+        f"The sheet would widen access that was changed by hand for {quoted(shown)}"
+        f"{f' and {others:,} more' if others else ''}, so it may be an old one. Nothing was imported:"
+        " see the changes with --dry-run, and then correct the sheet or add --confirm.",
+        "confirmed",
+    )
 
 
 def _apply_all(site: Site, changes: list[RowChange]) -> None:

@@ -23,6 +23,7 @@ REMARKS = {
     "kept": "Unchanged where a cell is empty (to lift a limit, write all, always, never or none)",
     "output_only": 'With a card number that is only for a Wiegand output (to open doors, head it "cards")',
     "still_suspended": "Still suspended, though the sheet says otherwise (to lift that, add --resume)",
+    "undoing": "Widened where access was last changed by hand, so check that the sheet is not an old one",
 }
 LISTS = ("gaining", "losing", "unchanged", "not_in_file", *REMARKS, "preview")
 SELDOM_USED = {"id": "none", "starts": "any", "groups": "none", "suspended": "no", "cards": "none"}
@@ -46,6 +47,7 @@ SELDOM_USED = {"id": "none", "starts": "any", "groups": "none", "suspended": "no
     "--rename", "renamed", multiple=True, metavar="NAME", help="The new name of whoever has its ID."
 )
 @click.option("--resume", is_flag=True, help="Lift a suspension where the sheet says that there is none.")
+@click.option("--confirm", "confirmed", is_flag=True, help="Widen even access that was last changed by hand.")
 @click.option("--date-order", type=click.Choice(ORDERS), help="How to read a date like 01/02/2030.")
 @click.option("--encoding", default="utf-8-sig", metavar="NAME", help="Such as cp1252. Default: UTF-8.")
 @json_option

@@ -55,6 +55,11 @@ class Change(NamedTuple):
     more: int  # details that are left out
 
 
+class Edits(NamedTuple):
+    fields: set[str]  # of the table of people
+    groups: set[str]  # that they joined or left
+
+
 class Changes:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -114,6 +119,22 @@ class Changes:
             [person],
         )
         return [(moment, Detail(*detail)) for moment, *detail in rows]
+
+    def last_edits(self) -> dict[int, Edits]:
+        """By person, what another use case than the one at work changed last. Their adding does not count."""
+        rows = self.database.execute(
+            "SELECT person, subject, field FROM ("
+            "  SELECT person, subject, field, use_case, max(change) AS latest"
+            "  FROM change_details JOIN changes ON id = change WHERE part IN ('people', 'members')"
+            "  GROUP BY person, subject, iif(part = 'people', field, NULL)"
+            " ) WHERE use_case != ? AND (person, latest) NOT IN ("
+            "  SELECT person, change FROM change_details WHERE part = 'people' AND field = ?)",
+            (use_case.get(), ADDED),
+        )
+        edits: dict[int, Edits] = defaultdict(lambda: Edits(set(), set()))
+        for person, group, field in rows:
+            (edits[person].groups if group else edits[person].fields).add(group or field)
+        return dict(edits)
 
     def last_time(self, of_use_case: str) -> int:
         """Or 0."""

@@ -20,7 +20,7 @@ from host.model.zones import today
 from host.sheets.broken_rows import cut_off, misshapen
 from host.sheets.columns import IGNORED, Columns
 from host.sheets.identities import Identities
-from host.sheets.outcome import NO_ACCESS, Imported, weighed
+from host.sheets.outcome import NO_ACCESS, Imported, undoes, weighed
 from host.sheets.spreadsheet import Problem, Sheet
 
 MOST_PROBLEMS_SHOWN = 200
@@ -41,6 +41,7 @@ class Reading(NamedTuple):
     sheet: str | None = None  # of a workbook
     renamed: tuple[str, ...] = ()  # new names of the people whose IDs they stand beside
     resume: bool = False  # lift the suspension of those whom the sheet says are not suspended
+    confirmed: bool = False  # widen even what was last changed by hand
 
 
 class SheetRefused(BadInput):
@@ -66,7 +67,7 @@ class SheetComparison:
         self.identities = Identities(site, listed, reading.new, reading.renamed)
         self.card_holders = {card_tail(card): each for each in self.identities.people for card in each.cards}
         self.has_reader = any(door.settings.get("reader") for door in site.doors.all())
-        self.withdrawn = site.credentials.withdrawn()
+        self.withdrawn, self.edits = site.credentials.withdrawn(), site.changes.last_edits()
         self.lines: dict[object, int] = {}  # on which each person, ID and card was first met
         self.problems = sheet.problems + [Problem(sheet.heading_line, text) for text in columns.problems]
         mapped = {each.heading: each.meaning for each in columns.chosen if each.meaning != IGNORED}
@@ -223,6 +224,7 @@ class SheetComparison:
             limits = {"doors", "hours", "starts", "expires"}
         has_a_door = access.has_a_door(self.groups)
         output, old_output = access.card, before and before.access.card
+        edits = self.edits.get(after.number)
         for names, applies in (
             (result.unlimited, not before and has_a_door and lifted & limits),
             (result.doorless, not before and not has_a_door and not row.get("doors")),
@@ -230,6 +232,7 @@ class SheetComparison:
             (result.overriding, access.overrides_groups and after != before),
             (result.output_only, self.has_reader and output not in (None, old_output, *after.cards)),
             (result.still_suspended, access.suspended and _says_suspended(row) is False),
+            (result.undoing, before and edits and undoes(edits, before.access, access, self.groups)),
             (result.unchanged, after == before),
         ):
             if applies:

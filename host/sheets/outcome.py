@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from device.formats.card_number import card_tail
+from host.database.changes import Edits
 from host.model.access import Access
 from host.model.grants import Group
 from host.model.people import Person
@@ -46,6 +47,7 @@ class Imported:
     overriding: list[str] = field(default_factory=list)  # in groups, yet with every door at any time
     output_only: list[str] = field(default_factory=list)  # their new `card` may be meant to open doors
     still_suspended: list[str] = field(default_factory=list)  # though the sheet says otherwise
+    undoing: list[str] = field(default_factory=list)  # the sheet widens what was last changed by hand
     totals: list[str] = field(default_factory=list)  # rows that are not people
     preview: str = ""  # stands for these changes to the site as it was
 
@@ -68,6 +70,15 @@ def weighed(
         return one.exceeds(NO_ACCESS if more_cards else other, groups, groups)
 
     return RowChange(line, before, after, has_more(new, old, has - had), has_more(old, new, had - has))
+
+
+def undoes(edits: Edits, before: Access, after: Access, groups: Mapping[str, Group]) -> bool:
+    """Whether `after` allows more than it would if those edits stood. A suspension would only hide that."""
+    fields = edits.fields & {"doors", "hours", "starts", "expires", "card"}
+    if edits.groups & (set(after.groups) - set(before.groups)):
+        fields.add("groups")
+    after = after._replace(suspended=False)
+    return after.exceeds(after._replace(**{each: getattr(before, each) for each in fields}), groups, groups)
 
 
 def _from_today(access: Access, today: date) -> Access:

@@ -64,7 +64,7 @@ def test_an_export_brings_back_limits_and_their_absence(owner):
         owner(
             "access", name, "--doors", "allotment", "--hours", "Tue", "--expires", "2029-01-01", "--card", 5
         )
-    owner("import", sheet(exported))
+    owner("import", sheet(exported), "--confirm")
     assert owner.json("list") == before
 
 

@@ -103,3 +103,48 @@ def test_a_suspension_made_while_a_sheet_is_compared_holds(club, monkeypatch):
         Path("people.csv").write_text("name,groups\nAda,Full\n")
         import_sheet(site, "people.csv")
     assert (club.held("Ada")["groups"], club.held("Ada")["suspended"]) == (["Full"], True)
+
+
+OLD_SHEET = (
+    "name,groups,doors,hours,starts,expires,card\n"
+    'Ada,Basic,shop,"Sat, Sun",any,2098-01-01,7\n'
+    "Ben,Basic,none,always,any,2098-01-01,none\n"
+)
+
+
+@pytest.mark.parametrize(
+    "narrowing",
+    [
+        ("--groups", "none"),
+        ("--doors", "none"),
+        ("--hours", "Sat"),
+        ("--starts", "2090-01-01"),
+        ("--expires", "2020-01-01"),
+        ("--card", "none"),
+        ("--groups", "none", "--suspend"),
+    ],
+)
+def test_an_old_sheet_undoes_nothing_unless_it_is_confirmed(club, narrowing):
+    club.load(OLD_SHEET)
+    club("access", "Ada", *narrowing)
+    assert 'changed by hand for "Ada", so' in club.refused("import", "people.csv")
+    assert club.load(OLD_SHEET, "--dry-run")["undoing"] == ["Ada"]
+    assert len(club.load(OLD_SHEET, "--confirm")["changes"]) == 1
+    club.load("name,groups,expires\nAda,none,2021-01-01\n")
+    assert not club.load(OLD_SHEET)["undoing"]  # an import had the last word
+
+
+def test_a_sheet_widens_without_asking_what_nobody_took_away(club):
+    club("add", "Ada", "--groups", "Basic", "--expires", "2090-01-01")
+    club("access", "Ada", "--groups", "none")
+    assert club.load("name,groups,expires\nAda,Full,2091-01-01\n")["gaining"] == ["Ada"]
+    assert club.load("name,groups\nAda,Basic\n")["losing"] == ["Ada"]
+
+
+def test_an_edit_outlasts_other_imports_and_a_preview_confirms(club):
+    club.load(OLD_SHEET)
+    club("access", "Ben", "--groups", "none")
+    club.load("name,expires\nBen,2099-01-01\n")
+    preview = club.load(OLD_SHEET, "--dry-run")["preview"]
+    assert '"Ben"' in club.refused("import", "people.csv")
+    assert club.load(OLD_SHEET, "--preview", preview)["undoing"] == ["Ben"]

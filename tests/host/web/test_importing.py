@@ -111,3 +111,12 @@ def test_a_file_that_is_no_sheet_is_refused(staff):
     assert '"club.csv" is damaged' in words(upload(staff, b"PK\3\4 and no more"))
     assert "larger than" in words(upload(staff, bytes(10_000_001)))
     assert upload(staff, bytes(15_000_000)).status_code == 413
+
+
+def test_the_preview_warns_of_an_old_sheet(service, staff):
+    sheet = csv([["name", "groups"], ["Ada", "Basic"]])
+    confirm(staff, upload(staff, sheet))
+    people.set_access(service.site, "Ada", AccessWords(groups="none"))
+    assert "not an old one: Ada." in words(preview := upload(staff, sheet))
+    confirm(staff, preview)
+    assert people.get(service.site, "Ada").access.groups == ("Basic",)
