@@ -12,6 +12,7 @@ from host.api.arguments import checked
 from host.config.door_file import DoorConfig, example, parse_config, read_config
 from host.database.site import Site
 from host.errors import BadInput, Conflict, Unavailable
+from host.lab.simulation.board.launch import require_runtime
 from host.lab.simulation.board.lockstep import LockstepBoard
 from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.doorway import SPARE_PINS
@@ -47,6 +48,8 @@ def simulated_sensor(
     """Gives the port. The images, or `touches` impressions of each seed's finger, come round and round."""
     if images and seeds:
         raise BadInput("Give either image files or --finger, not both.")
+    if touches < 1 or any(seed < 0 for seed in seeds):
+        raise BadInput("Give 1 or more touches, and seeds of 0 or more.")
     sensor = SimulatedSensor(model, pace=0 if instant else 1)
     if images:
         sensor.queue(itertools.cycle([read_image(path) for path in images]))
@@ -75,6 +78,7 @@ def simulated_door(
 ) -> Iterator[SimulatedDoor]:
     """Takes the place of `install`: the site gains the door, and other commands reach it while it runs."""
     require_terminals("`simulate door`")
+    require_runtime(runtime)
     if config.settings["network"] and runtime != "micropython":
         raise BadInput("A door with [network] is simulated with --runtime micropython: add that.")
     sensor, was_unlocked = SimulatedSensor(model, pace=0), False

@@ -111,7 +111,8 @@ class SimulatedDoor:
         return Answer.ADMITTED if opened or board.unlocked else Answer.TAKEN
 
     def switch(self, part: str, is_active: bool) -> None:
-        """`part` is exit, contact or tamper."""
+        if part not in ("exit", "contact", "tamper"):
+            raise BadInput(f"There is no switch called {part!r}: choose exit, contact or tamper.")
         settings = self.board.settings
         if settings[f"{part}_pin"] is None:
             raise NotFound(f"This door has no {part} switch: add one to its file.")

@@ -10,7 +10,8 @@ from PIL import Image
 from host.api import sensors, simulation
 from host.api import site as sites
 from host.config.door_file import example, parse_config
-from host.errors import BadInput, Unconfirmed
+from host.errors import BadInput, Unavailable, Unconfirmed
+from host.lab.simulation import micropython
 from host.lab.simulation.doorway import Answer
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.module_minutiae import nbis_extractor
@@ -50,6 +51,8 @@ def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
         assert door.touch(impression(1, 0)) is Answer.REFUSED
         door.switch("exit", True)
         assert door.board.unlocked
+        with pytest.raises(BadInput, match="exit, contact or tamper"):
+            door.switch("button", True)
 
 
 def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path, micropython_program):
@@ -89,3 +92,28 @@ def test_a_simulated_module_has_its_extractor_before_the_door_can_wait_for_it(tm
         simulation.simulated_door(site, simulation.door_config()),
     ):
         assert nbis_extractor.cache_info().currsize == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "remedy"),
+    [
+        ({"model": "r999"}, BadInput, "r307"),
+        ({"runtime": "MicroPython"}, BadInput, "cpython or micropython"),
+        ({"runtime": "micropython"}, Unavailable, micropython.SETTING),
+    ],
+)
+def test_a_door_that_cannot_be_simulated_changes_nothing(tmp_path, monkeypatch, options, error, remedy):
+    monkeypatch.setenv(micropython.SETTING, "no-such-program")
+    micropython.interpreter.cache_clear()
+    sites.create(tmp_path, "UTC")
+    with sites.open_site(tmp_path) as site:
+        with pytest.raises(error, match=remedy):
+            with simulation.simulated_door(site, simulation.door_config(), **options):
+                pass
+        assert not site.doors.names()
+
+
+@pytest.mark.parametrize("options", [{"model": "r999"}, {"touches": 0}, {"seeds": [1, -1]}], ids=str)
+def test_a_module_that_cannot_be_simulated_is_refused(options):
+    with pytest.raises(BadInput):
+        simulation.simulated_sensor(**{"model": "r307"} | options)

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from device.formats.roster import BLOCK_BYTES
+from host.errors import BadInput
 from host.firmware import source
 from host.firmware.compile import compile_module, compiled
 from host.lab.simulation.board.runtime.wires import PICO_W_BLOCKS
@@ -14,6 +15,13 @@ THIS_COMPUTER = "host"  # mpy-cross's name for the processor that it runs on
 
 # A Pico's, though here a pointer takes 8 bytes and not 4, and the stand-ins need room too.
 HEAP_BYTES = 240_900
+
+
+def require_runtime(runtime: str) -> None:
+    if runtime == "micropython":
+        interpreter()
+    elif runtime != "cpython":
+        raise BadInput(f"There is no runtime called {runtime!r}: choose cpython or micropython.")
 
 
 def on_cpython(folder: Path) -> tuple[list[str], Path]:

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from host.errors import BadInput
 from host.lab.simulation.sensors.ef01_module import Ef01
 from host.lab.simulation.sensors.faults import Fault
 from host.lab.simulation.sensors.models import MODELS
@@ -44,6 +45,8 @@ class SimulatedSensor:
     """`pace` scales every delay: 1 is real time and 0 is instant. It starts powered and ready."""
 
     def __init__(self, model: str | Model = "r307", *, pace: float = 1.0, seed: int = 0) -> None:
+        if isinstance(model, str) and model not in MODELS:
+            raise BadInput(f"There is no simulated module called {model!r}: choose from {', '.join(MODELS)}.")
         self.model = MODELS[model] if isinstance(model, str) else model
         self.pace = pace
         self.faults: set[Fault] = set()
