@@ -22,7 +22,7 @@ from sensor_drivers.sensor import MIN_SIDE_PX
 
 FORMATS = ("PNG", "BMP", "JPEG", "PPM", "TIFF")  # in Pillow's names; PPM includes PGM
 SUFFIXES = (".png", ".bmp", ".jpg", ".jpeg", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".wsq")
-FIRST_SIDEWAYS_ORIENTATION = 5
+SIDEWAYS_ORIENTATIONS = range(5, 9)  # in EXIF
 TIFF_WHITE_IS_ZERO = 0
 TIFF_THUMBNAIL = 1
 STDERR = 2
@@ -112,7 +112,7 @@ def _decode(data: bytes, given_dpi: float | None) -> Decoded:
         _require_one_page(image)
 
     tags = image.getexif()
-    if tags.get(ExifTags.Base.Orientation, 1) in range(FIRST_SIDEWAYS_ORIENTATION, 9):
+    if tags.get(ExifTags.Base.Orientation, 1) in SIDEWAYS_ORIENTATIONS:
         dpi = dpi[1], dpi[0]
     white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == TIFF_WHITE_IS_ZERO
     ImageOps.exif_transpose(image, in_place=True)
@@ -148,7 +148,7 @@ def _on_white(image: Image.Image) -> Image.Image:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     grey = image.convert("L")
     holds_module_levels = np.asarray(grey).max() < 16
-    return grey.point(lambda level: 17 * level) if holds_module_levels else grey
+    return grey.point(lambda level: uploads.GREYS_PER_LEVEL * level) if holds_module_levels else grey
 
 
 def _from_deep(image: Image.Image, white_is_zero: bool) -> Image.Image:

@@ -7,7 +7,7 @@ import numpy as np
 from host.prints.window import Pixels
 
 GREYS_PER_LEVEL = 17  # 4 bits to 8
-# Between neighbouring rows, as a share of that between pixels taken at random. Other data is near 1.
+# The difference between neighbouring rows, as a share of that between random pixels. Other data is near 1.
 MOST_DIFFERENCE = 0.75
 BLANK_DIFFERENCE = 8  # a blank image has only noise, in which no row resembles the next
 

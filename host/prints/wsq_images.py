@@ -33,7 +33,9 @@ def read_header(data: bytes) -> tuple[tuple[int, int], Dpi | None]:
 
 def decode(data: bytes, size: tuple[int, int]) -> Image.Image:
     if find_spec("wsq") is None:
-        raise Unavailable("reading WSQ needs another package: pip install wsq")
+        raise Unavailable(
+            'reading WSQ needs an extra. Install Ridgelatch with it, as in `pipx install --force ".[wsq]"`.'
+        )
     done = subprocess.run(
         [sys.executable, "-P", "-c", TO_PIXELS % (size,)], input=data, capture_output=True, timeout=TIMEOUT_S
     )

@@ -7,6 +7,7 @@ opposite to ISO's. With -m1 it has y down and ISO's directions, in steps of 2 de
 import re
 
 from host.errors import BadInput
+from host.prints.iso import MAX_QUALITY
 from host.prints.record import Minutia
 from host.prints.resolution import choose_dpi, to_working_scale
 
@@ -26,7 +27,7 @@ def read_xyt(data: bytes, dpi: float | None = None) -> list[Minutia]:
     scale = choose_dpi(dpi)
     has_quality = any(row[3] for row in rows)
     return [
-        Minutia(*to_working_scale(x, y, scale), angle % 360, False, quality if has_quality else 100)
+        Minutia(*to_working_scale(x, y, scale), angle % 360, False, quality if has_quality else MAX_QUALITY)
         for x, y, angle, quality in rows
     ]
 
@@ -40,7 +41,7 @@ def _rows(text: str) -> list[tuple[int, int, int, int]]:
             continue
         if fields := LINE.fullmatch(line):
             x, y, angle, quality = map(int, fields.groups("0"))
-        if not fields or angle > 360 or quality > 100:
+        if not fields or angle > 360 or quality > MAX_QUALITY:
             raise BadInput(
                 f"line {number} is {line[:30]!r}. Write whole numbers with spaces between, in UTF-8: "
                 "x, y, an angle up to 359 and perhaps a quality up to 100."
@@ -52,6 +53,7 @@ def _rows(text: str) -> list[tuple[int, int, int, int]]:
 
 
 def _is_m1(angles: list[int]) -> bool:
+    """Angles in mindtct's own convention lie within a degree of its steps, so a few may fit both."""
     if max(angles) >= 180:
         return False
     if all((angle + 1) % MINDTCT_STEP_DEGREES < 2 for angle in angles):

@@ -12,7 +12,7 @@ from host.sensors.advice import ADVICE
 from host.sensors.port import open_port
 from host.sensors.scan import ImageSink, Scan, module_print, new_points
 from sensor_drivers.discovery import discover
-from sensor_drivers.errors import PASSWORD, UNKNOWN_LAYOUT, SensorError
+from sensor_drivers.errors import GARBLED, REFUSED, SILENT, UNKNOWN_LAYOUT, SensorError
 from sensor_drivers.sensor import FASTEST_BAUD, OFF, READY, SAFE_BAUD
 from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
 
@@ -37,7 +37,7 @@ class Desk:
     ) -> None:
         self.name = name
         self.meanwhile: Callable[[], None] = lambda: None  # it may raise, to end a wait
-        self.failures: list[int] = []  # the reasons of those that were overcome, too
+        self.failures: list[int] = []  # the reason for each, even if it was overcome
         try:
             self.sensor = discover(port, lambda: None, family, max_baud)
         except SensorError as error:
@@ -81,7 +81,7 @@ class Desk:
         try:
             sensor.read_image(sink)
         except SensorError as error:
-            if error.args[0] < PASSWORD and sensor.line.baud > SAFE_BAUD:
+            if _may_pass(error) and sensor.line.baud > SAFE_BAUD:
                 sensor.set_speed(SAFE_BAUD)
             raise
         scan = Scan(sink.pixels(), sink.dpi, capture_s, _seconds_since(started))
@@ -110,7 +110,7 @@ class Desk:
             except SensorError as error:
                 failures += 1
                 self.failures.append(error.args[0])
-                if error.args[0] >= PASSWORD or failures >= FAILURES_TO_GIVE_UP:
+                if not _may_pass(error) or failures >= FAILURES_TO_GIVE_UP:
                     raise self._explained(error) from error
                 continue
             if _seconds_since(started) > timeout_s:
@@ -126,6 +126,10 @@ class Desk:
 def open_desk(port_name: str, family: str | None = None, max_baud: int = FASTEST_BAUD) -> Iterator[Desk]:
     with open_port(port_name) as port, closing(Desk(port, port_name, family, max_baud)) as desk:
         yield desk
+
+
+def _may_pass(error: SensorError) -> bool:
+    return error.args[0] in (SILENT, GARBLED, REFUSED)
 
 
 def _seconds_since(ticks: int) -> float:

@@ -130,5 +130,5 @@ def _judge_scan(scan: Scan, sensor: Sensor, result: Checkup) -> None:
         result.notes.append("The image is small, so expect more refusals than with a larger module.")
     if scan.module_print:
         result.notes.append(
-            "The module's own minutiae are readable. A door will learn whether they open it sooner."
+            "The module's own minutiae are readable, so a door may learn to open sooner by them."
         )

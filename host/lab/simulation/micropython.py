@@ -38,7 +38,8 @@ def _fetch(prefix: Path) -> None:
             asyncio.run(_install(staged))
         except ImportError as error:
             raise Unavailable(
-                f"MicroPython is not installed: run `pip install py-rattler` to fetch it, or set {SETTING}"
+                f"MicroPython is not installed: set {SETTING}, or have it fetched by installing Ridgelatch "
+                'with an extra, as in `pipx install --force ".[micropython]"`'
             ) from error
         except Exception as error:  # rattler's errors share no other base
             cause = str(error).partition("\n")[0]

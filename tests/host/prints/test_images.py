@@ -171,7 +171,7 @@ def test_missing_and_oversized_files_are_refused(tmp_path, monkeypatch):
 
 def test_wsq_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(wsq_images, "find_spec", lambda name: None)
-    with pytest.raises(RidgelatchError, match="pip install wsq"):
+    with pytest.raises(RidgelatchError, match=r"pipx install .*\[wsq\]"):
         decode_image(WSQ)
 
 
