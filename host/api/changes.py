@@ -29,6 +29,8 @@ WORDS = {
     "card": "number for the panel",
     "open_hours": "open hours of",
     "lockdowns": "lockdown of",
+    "two_credentials": "two credentials at",
+    "unless": "except",
     "pins": "PIN",
     "after_entry": "once a member has come in",
     "public_key": "passphrase",
@@ -42,6 +44,7 @@ PLAIN = {
     ("people", "suspended", "0"): "no longer suspended",
 }
 WHEN_EMPTY = {"doors": "all", "expires": "never", "keep_events": "ever"}
+MOST_ROWS = 2**31  # SQLite refuses a far larger limit
 FLAGS = ("suspended", "duress", "after_entry")
 
 
@@ -59,7 +62,7 @@ def latest(site: Site, count: int = 50, before: int | None = None) -> list[Recor
     if count < 1:
         raise BadInput(f"Cannot give the last {count} changes: ask for 1 or more.")
     with site.snapshot():
-        zone, changes = site.settings.zone, site.changes.latest(min(count, 2**31), before)
+        zone, changes = site.settings.zone, site.changes.latest(min(count, MOST_ROWS), before)
     return [
         Recorded(
             number,
@@ -130,4 +133,6 @@ def _value(field: str, value: str | None) -> str:
         return WHEN_EMPTY.get(field, "none")
     if field == "grants":
         return " and ".join(f"[{Grant(*grant)}]" for grant in json.loads(value)) or "none"
-    return ", ".join(json.loads(value)) or "none" if field == "doors" else value
+    if field == "doors":
+        return ", ".join(json.loads(value)) or "none"
+    return value

@@ -13,7 +13,7 @@ from host.config.boards import BOARDS as BOARDS
 from host.config.door_file import door_name, example, read_config
 from host.database.doors import DoorRecord
 from host.database.site import Site
-from host.errors import RidgelatchError, Unreachable
+from host.errors import Conflict, RidgelatchError, Unreachable
 from host.fleet import retiring
 from host.fleet.concerns import Trouble as Trouble
 from host.fleet.precedence import ahead_of_keeper
@@ -29,7 +29,7 @@ from host.fleet.wanted import Wanted, following
 from host.link.client import DoorClient
 from host.private import write_private
 
-ROUNDS = 4
+ROUNDS = 4  # at most, for a flash that the site keeps overtaking
 VOUCHED = "this computer's time confirmed for it"
 SECRETS = ("wifi_password", "password", "authority")
 
@@ -115,6 +115,8 @@ def status(
 def write_example(name: str, board: str, folder: Path) -> Path:
     """NAME.toml, a commented door file to edit and install."""
     path = folder / f"{door_name(name)}.toml"
+    if path.exists():
+        raise Conflict(f"{path} exists already: edit it, or choose another name.")
     write_private(path, example(name, board).encode(), replace=False)
     return path
 

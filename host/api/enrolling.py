@@ -10,7 +10,7 @@ from device.formats.template import USABLE
 from host.api.arguments import checked
 from host.database.enrollee import label_for, settled
 from host.database.site import Site
-from host.errors import BadInput, Conflict
+from host.errors import BadInput, Conflict, Unreachable
 from host.fleet.reach import reach, usual_port, waiting_at
 from host.fleet.room import change_within_room
 from host.fleet.wanted import Wanted
@@ -140,7 +140,11 @@ def _gather(
     wanted = Wanted(site)
     held = [len(wanted.of(door).fingers) for door in site.doors.all()] or [len(site.people.templates())]
     labelled = (Impression(f"touch {number}", each) for number, each in enumerate(touches, 1))
-    taken = gather(labelled, show, site.settings.one_in, max(held) + 1)
+    try:
+        taken = gather(labelled, show, site.settings.one_in, max(held) + 1)
+    except (BadInput, Unreachable) as error:  # after some good touches, one could think that those were kept
+        error.args = (f"{str(error).rstrip('.')}. Nothing was saved.",)
+        raise
     meanwhile()  # a last chance to give up
     return taken
 

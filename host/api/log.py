@@ -90,7 +90,8 @@ def page(site: Site, only: EventFilter = EVERY_EVENT, before: str | None = None,
 
 def as_cells(event: LoggedEvent) -> tuple[object, ...]:
     """Under COLUMNS."""
-    return (event.time and event.time.isoformat(), *event[1:-2], event.reason)
+    time, *cells, _id, _unread = event
+    return (time and time.isoformat(), *cells, event.reason)
 
 
 @checked

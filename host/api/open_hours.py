@@ -57,7 +57,8 @@ def remove(site: Site, number: int) -> OpenHours:
 @checked
 def listed(site: Site, name: str | None = None) -> list[OpenHours]:
     """Of one door or all, without the one-offs that are over."""
-    door, zone, now = name and site.doors.get(name).name, site.settings.zone, int(time.time())
+    door = None if name is None else site.doors.get(name).name
+    zone, now = site.settings.zone, int(time.time())
     return [
         each for each in site.modes.open_hours() if door in (None, each.door) and not each.is_over(zone, now)
     ]

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from host.api.arguments import checked
 from host.lab.evaluation.folders import find_sets
 from host.lab.evaluation.summary import Evaluation as Evaluation
 from host.lab.evaluation.summary import Rates as Rates
@@ -47,6 +48,7 @@ class Compared(NamedTuple):
         return summary
 
 
+@checked
 def compare(
     a: Path,
     b: Path,
@@ -75,6 +77,7 @@ def compare(
     return compared
 
 
+@checked
 def export(
     source: Path, target: Path, note: Callable[[str], None], *, dpi: float | None = None, force: bool = False
 ) -> int:
@@ -89,6 +92,7 @@ def export(
     return len(minutiae)
 
 
+@checked
 def evaluate(
     folders: Sequence[Path],
     note: Callable[[str], None],

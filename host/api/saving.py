@@ -120,7 +120,9 @@ def _objection(site: Site, sealed: bytes, passphrase: str) -> str | None:
         if not _is_same_site(site, saved):
             return "is a backup of another site"
         marks = saved.backup_marks()
-        if marks - site.backup_marks() if marks else saved.settings.revision > site.settings.revision:
+        # The first release marked no backups, so one of those is judged by its revision.
+        is_later = marks - site.backup_marks() if marks else saved.settings.revision > site.settings.revision
+        if is_later:
             return "is a later backup of this site, or one from another computer, and may hold more"
     return None
 

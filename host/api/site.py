@@ -42,11 +42,6 @@ def door_names(site: Site) -> list[str]:
 
 
 @checked
-def has_doors(site: Site) -> bool:
-    return bool(site.doors.names())
-
-
-@checked
 def is_served(site: Site) -> bool:
     """Whether `ridgelatch serve` is running for it, and so sends each change to the doors."""
     return site.database.is_served

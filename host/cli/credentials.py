@@ -6,7 +6,7 @@ from host.api import credentials, tapping
 from host.api.site import Site
 from host.cli.options import port_option, with_site
 from host.cli.output import json_option, note, print_json, print_table, say
-from host.cli.people import remind_to_flash, warn_until_flashed
+from host.cli.reminders import remind_to_flash, warn_until_flashed
 from host.errors import BadInput
 from host.model.cards import card_text
 

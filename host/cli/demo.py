@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from host.cli.main import EXIT_NO_MATCH
 from host.cli.options import runtime_option, take_signals_as_ctrl_c
 from host.cli.output import json_option, note, print_json, say
 from host.errors import BadInput
@@ -38,7 +39,8 @@ def demo(prints: Path | None, web: bool, runtime: str, as_json: bool) -> None:
     result = run_demo((lambda line: None) if as_json else say, prints, runtime)
     if as_json:
         print_json(result._asdict() | {"touches": [touch._asdict() for touch in result.touches]})
-    sys.exit(0 if result.passed else 1)
+    if not result.passed:
+        sys.exit(EXIT_NO_MATCH)
 
 
 def _practise() -> None:

@@ -7,8 +7,8 @@ import click
 from host.api import doors, two_credentials
 from host.api.site import Site
 from host.cli.options import port_option, with_site
-from host.cli.output import counted, json_option, note, print_json, print_table, progress, say, some_of
-from host.cli.people import remind_to_flash
+from host.cli.output import json_option, new_alarms, note, print_json, print_table, progress, say, some_of
+from host.cli.reminders import remind_to_flash
 from host.errors import BadInput
 
 
@@ -19,9 +19,15 @@ def door() -> None:
 
 @door.command()
 @click.argument("name")
-@click.option("--board", type=click.Choice(list(doors.BOARDS)), default="pico", show_default=True)
+@click.option(
+    "--board",
+    type=click.Choice(list(doors.BOARDS)),
+    default="pico",
+    show_default=True,
+    help="Which Pico it is for.",
+)
 def new(name: str, board: str) -> None:
-    """Write NAME.toml, a commented configuration to edit and install."""
+    """Write NAME.toml, a door file to edit and install."""
     say(f"Wrote {doors.write_example(name, board, Path())}.")
     note("Edit it to match your wiring, then give it to `ridgelatch install` or `ridgelatch simulate door`.")
 
@@ -30,7 +36,7 @@ def new(name: str, board: str) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
 def check(file: Path, as_json: bool) -> None:
-    """Check a door's FILE without a board, and show the settings that it gives."""
+    """Check a door's FILE, and show its settings. This needs no board."""
     settings = doors.check_file(file)
     if as_json:
         print_json(settings)
@@ -46,7 +52,10 @@ def check(file: Path, as_json: bool) -> None:
 )
 @with_site
 def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
-    """Collect a door's log, erase its templates and passwords, take it off the broker, and forget its key."""
+    """Take a door out of service.
+
+    This collects its log, erases its templates and passwords, takes it off the broker, and forgets its key.
+    """
     with progress(f"Retiring {name}"):
         retired = doors.retire(site, name, port, lost)
     say(f"Retired door {retired.name}." + (" It admits nobody now." if retired.is_erased else ""))
@@ -58,8 +67,7 @@ def retire(site: Site, name: str, port: str | None, lost: bool) -> None:
     if retired.doorless:
         say(f"No door is left for {some_of(retired.doorless)}: give them one with `access --doors`.")
     if retired.unread_alarms:
-        alarms = counted(retired.unread_alarms, "new alarm or gap", "new alarms or gaps")
-        say(f"Its log holds {alarms}: run `ridgelatch log`.")
+        say(f"Its log holds {new_alarms(retired.unread_alarms)}: run `ridgelatch log`.")
     for line in retired.left_undone:
         say(line)
 
@@ -84,9 +92,9 @@ def claim(site: Site, name: str) -> None:
 @json_option
 @with_site
 def credentials(site: Site, name: str, count: str | None, unless: str | None, as_json: bool) -> None:
-    """Show or set whether a door takes one credential or asks for two.
+    """Show or set how many credentials a door asks for.
 
-    The two are any two of one person's card, PIN and finger.
+    Two means any two of one person's card, PIN and finger.
     """
     if count == "two":
         asked = two_credentials.ask_for_two(site, name, unless)

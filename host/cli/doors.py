@@ -12,7 +12,7 @@ from host.api.modes import Mode
 from host.api.site import Site
 from host.cli.main import EXIT_ERROR
 from host.cli.modes import NOT_KEPT, mode_as_json, mode_in_words
-from host.cli.options import is_interactive, port_option, with_site
+from host.cli.options import doors_argument, is_interactive, port_option, with_site
 from host.cli.output import counted, json_option, note, print_json, progress, say, some_of
 from host.model.zones import local_time
 
@@ -68,7 +68,7 @@ WARNINGS = {
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[DOOR]...")
+@doors_argument
 @port_option
 @click.option("--force", is_flag=True, help="Overwrite a roster that another copy of this site wrote.")
 @click.option("--set-clock", is_flag=True, help="This computer's time is right, however far a door's is out.")
@@ -87,7 +87,7 @@ def flash(
 
         def on_message(door: str, done: int, total: int) -> None:
             totals[door] = total
-            advance(total=sum(list(totals.values())))
+            advance(total=sum(list(totals.values())))  # a copy, since other doors' threads add to it
 
         reports = doors.flash(site, names, port, force, set_clock, on_message)
     if is_interactive():
@@ -107,7 +107,7 @@ def flash(
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[DOOR]...")
+@doors_argument
 @port_option
 @click.option("--offline", is_flag=True, help="Ask no door: go by what each last said.")
 @json_option
@@ -172,9 +172,8 @@ def _overwriting(report: Standing) -> list[str]:
     )
     unclear += report.altered
     changes = [f"the card, name, hours or last day of {some_of(unclear)} would change"] if unclear else []
-    return (_phrases(WOULD_GAIN, gains) + changes or ["nobody would get back in"]) + _phrases(
-        WOULD_LOSE, losses
-    )
+    widening = _phrases(WOULD_GAIN, gains) + changes
+    return (widening or ["nobody would get back in"]) + _phrases(WOULD_LOSE, losses)
 
 
 def _clocks(doubt: ClockDoubt, zone: str) -> str:

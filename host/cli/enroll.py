@@ -1,5 +1,7 @@
 """enroll."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +11,8 @@ from host.api import people
 from host.api.site import Site
 from host.cli.options import access_options, is_interactive, with_site
 from host.cli.output import json_option, note, print_json, printable, say
-from host.cli.people import remark_on, remark_on_newcomer, remind_to_flash
+from host.cli.people import remark_on, remark_on_newcomer
+from host.cli.reminders import remind_to_flash
 from host.errors import BadInput
 from host.model.access import Access, AccessWords, in_words
 from host.model.grants import CLOSED
@@ -48,7 +51,7 @@ def enroll(
     words: AccessWords,
     **about_finger: Any,
 ) -> None:
-    """Enrol one finger of NAME, from three or so files, or touches until it is covered. No image is kept.
+    """Enrol one finger of NAME, from three or so files, or from touches of a sensor. No image is kept.
 
     \b
       ridgelatch enroll Ada one.png two.png three.png
@@ -64,19 +67,20 @@ def enroll(
         raise BadInput("Give either image files, or --port for a desk sensor, or --door for a door's.")
     consent = printable((about_finger.pop("consent") or "").strip())
     finger = NewFinger(**about_finger, consent=consent, access=words)
-    try:
-        finger = enrolling.check(site, finger)
-    except UnclearName as unclear:
-        if not is_interactive():
-            raise
-        finger = enrolling.check(site, _ask_whose(site, finger, unclear))
-    finger = finger._replace(consent=consent or _ask_consent(finger.name))
-    if images:
-        enrolled = enrolling.from_files(site, finger, images, dpi, note)
-    elif door_name:
-        enrolled = enrolling.at_door(site, finger, door_name, _show, port)
-    else:
-        enrolled = enrolling.at_desk(site, finger, str(port), _show)
+    with _outcome_if_interrupted(site):
+        try:
+            finger = enrolling.check(site, finger)
+        except UnclearName as unclear:
+            if not is_interactive():
+                raise
+            finger = enrolling.check(site, _ask_whose(site, finger, unclear))
+        finger = finger._replace(consent=consent or _ask_consent(finger.name))
+        if images:
+            enrolled = enrolling.from_files(site, finger, images, dpi, note)
+        elif door_name:
+            enrolled = enrolling.at_door(site, finger, door_name, _show, port)
+        else:
+            enrolled = enrolling.at_desk(site, finger, str(port), _show)
     for line in filter(None, [*enrolled.notes, enrolled.weak]):
         note(line)
     if finger.consent == NOT_STATED:
@@ -85,6 +89,18 @@ def enroll(
     if enrolled.is_new:
         remark_on_newcomer(site, enrolled.person, words)
     _report(site, enrolled, as_json)
+
+
+@contextmanager
+def _outcome_if_interrupted(site: Site) -> Iterator[None]:
+    """Ctrl-C may come just after the finger was saved, so this goes by whether the site has changed."""
+    revision = site.settings.revision
+    try:
+        yield
+    except (KeyboardInterrupt, click.Abort):
+        if site.settings.revision == revision:
+            raise click.Abort("Nothing was saved.") from None
+        raise click.Abort("`ridgelatch list` shows whether the finger was saved.") from None
 
 
 def _show(progress: "Progress") -> None:

@@ -6,6 +6,7 @@ import click
 
 from host.api import explaining
 from host.api.site import Site
+from host.cli.main import EXIT_NO_MATCH
 from host.cli.options import once, with_site
 from host.cli.output import json_option, print_json, say
 
@@ -35,4 +36,4 @@ def explain(site: Site, name: str, door: str, at: str | None, as_json: bool) -> 
         for line in found.reason, *found.remarks:
             say(line)
     if not found.admitted:
-        sys.exit(1)
+        sys.exit(EXIT_NO_MATCH)

@@ -6,7 +6,7 @@ from host.api import groups
 from host.api.site import Site
 from host.cli.options import once, with_site
 from host.cli.output import counted, json_option, note, print_json, print_table, say, some_of
-from host.cli.people import remind_to_flash
+from host.cli.reminders import remind_to_flash
 from host.model.grants import ALWAYS, CLOSED, doors_in_words
 
 
@@ -65,7 +65,7 @@ def list_groups(site: Site, name: str | None, as_json: bool) -> None:
 @click.argument("number", type=int)
 @with_site
 def revoke(site: Site, name: str, number: int) -> None:
-    """Take away one of GROUP's grants, by the NUMBER that `group list` shows."""
+    """Take away one of GROUP's grants. `group list` shows its NUMBER."""
     _show([groups.revoke(site, name, number)])
     remind_to_flash(site)
 

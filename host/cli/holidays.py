@@ -6,12 +6,15 @@ from host.api import holidays
 from host.api.site import Site
 from host.cli.options import with_site
 from host.cli.output import counted, json_option, print_json, print_table, say
-from host.cli.people import remind_to_flash
+from host.cli.reminders import remind_to_flash
 
 
 @click.group()
 def holiday() -> None:
-    """Days on which a grant with hours is closed, unless it gives holiday hours. Always stays always."""
+    """Days on which a grant with hours is closed, unless it gives holiday hours.
+
+    A grant whose hours are "always" opens on holidays too.
+    """
 
 
 @holiday.command()
@@ -19,7 +22,7 @@ def holiday() -> None:
 @click.option("--name", metavar="NAME", help="Such as Christmas.")
 @with_site
 def add(site: Site, days: str, name: str | None) -> None:
-    """Make DATE a holiday, or every day of a range such as 2030-12-24..2030-12-26."""
+    """Make DATE a holiday. It may be a range of days, such as 2030-12-24..2030-12-26."""
     first, last, _ = holidays.add(site, days, name)
     say(f"{first:%a %Y-%m-%d} {'is a holiday' if first == last else f'to {last:%a %Y-%m-%d} are holidays'}.")
     remind_to_flash(site)

@@ -9,7 +9,7 @@ from host.api import importing as api
 from host.api.site import Site
 from host.cli.options import with_site
 from host.cli.output import json_option, note, print_json, print_table, say, some_of
-from host.cli.people import remind_to_flash
+from host.cli.reminders import remind_to_flash
 from host.errors import BadInput
 from host.model.dates import ORDERS
 from host.model.rows import HEADINGS, as_row

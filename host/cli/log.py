@@ -8,10 +8,11 @@ import click
 from host.api import log as api
 from host.api.site import Site
 from host.cli.main import EXIT_ERROR
-from host.cli.options import port_option, with_site
+from host.cli.options import doors_argument, port_option, with_site
 from host.cli.output import (
     counted,
     json_option,
+    new_alarms,
     note,
     print_csv,
     print_json,
@@ -30,7 +31,7 @@ USUAL_LAST = 50
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[DOOR]...")
+@doors_argument
 @port_option
 @click.option("--offline", is_flag=True, help="Ask no door: show what was collected before.")
 @click.option("--since", metavar="DATE", help="Only events from this day on, such as 2030-12-31.")
@@ -75,12 +76,12 @@ def log(
     """
     if as_csv and as_json:
         raise BadInput("Choose either --csv or --json.")
-    first_day, last_day = (parse_date(day) if day else None for day in (since, until))
+    first_day, last_day = (None if day is None else parse_date(day) for day in (since, until))
     only = api.EventFilter(names + doors, person, kinds, first_day, last_day, between)
-    if erase_before:
+    if erase_before is not None:
         if only != api.EVERY_EVENT or last or often_refused:
             raise BadInput("--erase-before erases every door's and person's events: give it alone.")
-        return _erase(site, erase_before)
+        return _erase(site, erase_before, as_json)
     if often_refused and (only._replace(since=None) != api.EVERY_EVENT or last or as_csv):
         raise BadInput("--often-refused looks at every door and person: give it no filter but --since.")
     api.page(site, only, size=1)  # refuse a mistyped filter before any door is asked
@@ -94,11 +95,14 @@ def log(
         sys.exit(EXIT_ERROR)
 
 
-def _erase(site: Site, before: str) -> None:
+def _erase(site: Site, before: str, as_json: bool) -> None:
     erased, kept = api.erase_before(site, parse_date(before))
-    say(f"Erased {counted(erased, 'event')} from the roster.")
+    if as_json:
+        print_json({"erased": erased, "kept": kept})
+    else:
+        say(f"Erased {counted(erased, 'event')} from the roster.")
     if kept:
-        note(f"Kept {_new_alarms(kept)}, which nobody has seen: run `ridgelatch log`, then erase again.")
+        note(f"Kept {new_alarms(kept)}, which nobody has seen: run `ridgelatch log`, then erase again.")
 
 
 def _show_events(site: Site, only: api.EventFilter, last: int | None, as_csv: bool, as_json: bool) -> None:
@@ -119,7 +123,7 @@ def _show_events(site: Site, only: api.EventFilter, last: int | None, as_csv: bo
     else:
         say("No events.")
     if shown.unread_elsewhere:
-        note(f"Not shown here: {_new_alarms(shown.unread_elsewhere)}. Run `ridgelatch log`.")
+        note(f"Not shown here: {new_alarms(shown.unread_elsewhere)}. Run `ridgelatch log`.")
 
 
 def _show_retries(retries: api.Retries, as_json: bool) -> None:
@@ -136,10 +140,6 @@ def _show_retries(retries: api.Retries, as_json: bool) -> None:
     if retries.unexplained:
         touches = counted(retries.unexplained, "refused touch", "refused touches")
         say(f"Nobody was recognised after {touches}: those were strangers, or people who gave up.")
-
-
-def _new_alarms(number: int) -> str:
-    return counted(number, "new alarm or gap", "new alarms or gaps")
 
 
 def _collect(site: Site, names: tuple[str, ...], port: str | None) -> bool:

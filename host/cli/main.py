@@ -9,7 +9,7 @@ import click
 
 from host.errors import RidgelatchError
 
-EXIT_ERROR = 2
+EXIT_NO_MATCH, EXIT_ERROR = 1, 2
 
 # Heading in the help, then name: ("module:command" under host.cli, summary).
 Table = dict[str, dict[str, tuple[str, str]]]
@@ -34,7 +34,7 @@ COMMANDS: Table = {
     "Doors": {
         "install": ("install:install", "Put the firmware and a door's configuration on a board."),
         "flash": ("doors:flash", "Send each door what changed in the roster."),
-        "status": ("doors:status", "Show which doors are behind, and who they still admit."),
+        "status": ("doors:status", "Show which doors are behind, and whom they still admit."),
         "log": ("log:log", "Collect the doors' events; show or export them."),
         "door": ("door_admin:door", "Write a door's configuration, retire a door, and more."),
     },
@@ -109,8 +109,8 @@ class LazyGroup(click.Group):
             problem = str(error)
         except OSError as error:
             problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        except (KeyboardInterrupt, click.Abort):
-            problem = "Interrupted."
+        except (KeyboardInterrupt, click.Abort) as interruption:
+            problem = f"Interrupted. {interruption}".rstrip()
         from host.cli.output import note
 
         note(f"Error: {problem}")

@@ -9,7 +9,7 @@ from host.api import modes
 from host.api.modes import Mode, ModeReport, Ordered
 from host.api.site import Site
 from host.cli.main import EXIT_ERROR
-from host.cli.options import port_option, with_site
+from host.cli.options import doors_argument, port_option, with_site
 from host.cli.output import json_option, note, print_json, say
 from host.model.zones import local_time
 
@@ -33,14 +33,15 @@ NOT_KEPT = (
     " it again, or use `ridgelatch open remove`."
 )
 
-names_argument = click.argument("names", nargs=-1, metavar="[DOOR]...")
-confirm_option = click.option("--confirm", is_flag=True, help="It looks like a slip, but it is meant.")
+confirm_option = click.option(
+    "--confirm", is_flag=True, help="Go ahead, although the time looks like a slip."
+)
 
 
 @click.command()
 @click.argument("name", metavar="DOOR")
 @click.option("--until", metavar="TIME", help="Stay unlocked until a time of day, such as 22:00.")
-@click.option("--minutes", type=int, help="Stay unlocked for so long.")
+@click.option("--minutes", type=int, metavar="N", help="Stay unlocked for this many minutes.")
 @confirm_option
 @port_option
 @json_option
@@ -64,7 +65,7 @@ def unlock(
 
 
 @click.command()
-@names_argument
+@doors_argument
 @port_option
 @json_option
 @with_site
@@ -74,7 +75,7 @@ def lock(site: Site, names: tuple[str, ...], port: str | None, as_json: bool) ->
 
 
 @click.command()
-@names_argument
+@doors_argument
 @click.option("--end", is_flag=True, help="End the lockdown.")
 @port_option
 @json_option

@@ -1,17 +1,15 @@
 """open add, open list, open remove and open resume."""
 
-import time
-
 import click
 
 from host.api import modes, open_hours
 from host.api.open_hours import OpenHours
-from host.api.site import Site, is_served
+from host.api.site import Site
 from host.cli.modes import NOT_HELD, NOT_KEPT, confirm_option, show
-from host.cli.options import port_option, with_site
+from host.cli.options import once, port_option, with_site
 from host.cli.output import counted, json_option, note, print_json, print_table, say
-from host.cli.people import SERVICE_SENDS, until_sent
-from host.model.zones import local_time
+from host.cli.reminders import remind_to_flash, until_sent
+from host.model.zones import today
 
 
 @click.group("open")
@@ -21,8 +19,8 @@ def open_() -> None:
 
 @open_.command()
 @click.argument("name", metavar="DOOR")
-@click.option("--hours", required=True, metavar="HOURS", help='Such as "Tue 18:00-22:00".')
-@click.option("--on", metavar="DATE", help="On this day only, even if it is a holiday.")
+@once("--hours", "HOURS", 'Such as "Tue 18:00-22:00".', required=True)
+@once("--on", "DATE", "On this day only, even if it is a holiday.")
 @click.option("--after-entry", is_flag=True, help="Open only once a member has come in during these hours.")
 @confirm_option
 @with_site
@@ -38,7 +36,7 @@ def add(site: Site, name: str, hours: str, on: str | None, after_entry: bool, co
         say(NOT_HELD)
     if not added.has_clock_chip:
         say("It has no clock chip, so after a power cut it stays locked until it is sure of the time.")
-    note(SERVICE_SENDS if is_served(site) else "Run `ridgelatch flash` to tell the door.")
+    remind_to_flash(site)
 
 
 @open_.command("list")
@@ -52,10 +50,9 @@ def list_(site: Site, name: str | None, as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {"number": number, "door": door, "hours": each.text, "on": day, "after_entry": after_entry}
-                | {"kept": door not in unkept}
+                {"number": each.number, "door": each.door, "hours": each.text, "on": each.day}
+                | {"after_entry": each.after_entry, "kept": each.door not in unkept}
                 for each in listed
-                for door, _, day, after_entry, number in [each]
             ]
         )
     elif listed:
@@ -83,13 +80,13 @@ def remove(site: Site, number: int) -> None:
 @json_option
 @with_site
 def resume(site: Site, name: str, port: str | None, as_json: bool) -> None:
-    """Let DOOR keep its open hours again, after `lock` or after its clock was set back."""
+    """Let DOOR keep its open hours again. Use it after `lock`, or after its clock was set back."""
     show(site, [modes.resume(site, name, port)], "has not confirmed the order", as_json)
 
 
 def _when(hours: OpenHours, site: Site) -> str:
     when = "every week except on holidays"
     if hours.day:
-        days = (hours.day - local_time(int(time.time()), site.settings.zone).date()).days
+        days = (hours.day - today(site.settings.zone)).days
         when = f"in {counted(days, 'day')}" if days > 0 else "today"
     return when + ", once a member has come in" * hours.after_entry

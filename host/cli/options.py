@@ -20,6 +20,7 @@ SITE_VARIABLE = "RIDGELATCH_SITE"
 
 Command = Callable[..., Any]
 
+doors_argument = click.argument("names", nargs=-1, metavar="[DOOR]...")
 port_option = click.option("--port", metavar="PORT", help="The door's USB port, if not the usual way to it.")
 runtime_option = click.option(
     "--runtime",
@@ -83,8 +84,10 @@ def access_options(command: Command) -> Command:
     """Passes `words`, which are `AccessWords`, and `member_id`."""
 
     @once("--doors", "NAMES", "The doors of their own grant, with commas between; or all, or none.")
-    @once("--hours", "HOURS", 'Its hours, such as "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or always.')
-    @once("--holiday-hours", "TIMES", "Its hours on holidays, such as 10:00-14:00, or closed.")
+    @once(
+        "--hours", "HOURS", 'The hours of that grant, like "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or always.'
+    )
+    @once("--holiday-hours", "TIMES", "That grant's hours on holidays, such as 10:00-14:00, or closed.")
     @once("--groups", "NAMES", "All the groups that they are to be in, with commas between; or none.")
     @once("--starts", "DATE", "Their first day, such as 2030-12-01, or any.")
     @once("--expires", "DATE", "Their last day, such as 2030-12-31, or never.")

@@ -114,6 +114,10 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def new_alarms(number: int) -> str:
+    return counted(number, "new alarm or gap", "new alarms or gaps")
+
+
 def some_of(names: list[str]) -> str:
     more = len(names) - MOST_NAMES_SHOWN
     return ", ".join(names[:MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from host.api import groups, people
-from host.api.site import Site, has_doors, is_served
+from host.api.site import Site, door_names
 from host.cli.options import access_options, with_site
 from host.cli.output import counted, json_option, note, print_csv, print_json, print_table, say, some_of
+from host.cli.reminders import remind_to_flash, until_sent, warn_until_flashed
 from host.errors import BadInput
 from host.model.access import UNCHANGED, AccessWords, in_words
 from host.model.cards import card_text
@@ -17,8 +18,6 @@ from host.model.grants import CLOSED
 from host.model.people import Person
 from host.model.rows import HEADINGS, as_row
 from host.model.zones import local_time, today
-
-SERVICE_SENDS = "The service tells the doors. `ridgelatch status` shows any that is still behind."
 
 
 @click.command("list")
@@ -60,10 +59,7 @@ def add(site: Site, name: str, words: AccessWords, member_id: str | None, as_jso
     door at any time unless you limit that.
     """
     person = people.add(site, name, words, member_id)
-    if as_json:
-        print_json(_as_json(person, site.settings.zone))
-    else:
-        _show([person], site.settings.zone)
+    _report(site, person, as_json)
     remark_on(person, words)
     remark_on_newcomer(site, person, words)
 
@@ -72,23 +68,25 @@ def add(site: Site, name: str, words: AccessWords, member_id: str | None, as_jso
 @click.argument("name")
 @access_options
 @click.option("--duress", metavar="FINGER", help="The finger that also raises a silent alarm, or none.")
+@json_option
 @with_site
-def access(site: Site, name: str, words: AccessWords, member_id: str | None, duress: str | None) -> None:
-    """Set where and when NAME may enter. What you leave out stays as it is.
+def access(
+    site: Site, name: str, words: AccessWords, member_id: str | None, duress: str | None, as_json: bool
+) -> None:
+    """Show or set where and when NAME may enter. What you leave out stays as it is.
 
     They hold their own grant, of --doors and --hours, and those of their groups. Any one is enough.
     Hours and dates are in the site's time zone. Hours may run past midnight: "Fri 22:00-02:00".
     """
     if (words, member_id, duress) == (UNCHANGED, None, None):
-        _show([people.get(site, name)], site.settings.zone)
+        return _report(site, people.get(site, name), as_json)
+    person = people.set_access(site, name, words, duress, member_id)
+    _report(site, person, as_json)
+    remark_on(person, words)
+    if words.suspended and door_names(site):
+        note(f"The suspension keeps nobody out {until_sent(site)}.")
     else:
-        person = people.set_access(site, name, words, duress, member_id)
-        _show([person], site.settings.zone)
-        remark_on(person, words)
-        if words.suspended and has_doors(site):
-            note(f"The suspension keeps nobody out {until_sent(site)}.")
-        else:
-            remind_to_flash(site)
+        remind_to_flash(site)
 
 
 @click.command()
@@ -107,7 +105,10 @@ def rename(site: Site, name: str, new_name: str) -> None:
 @click.option("--forget", is_flag=True, help="Also erase their name, and unlink their past events.")
 @with_site
 def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
-    """Erase NAME's templates from the roster. Each door admits them until it is flashed."""
+    """Erase NAME from the roster, with their fingers, cards and PINs.
+
+    Each door admits them until it is flashed.
+    """
     if label is not None and forget:
         raise BadInput("--forget is for a whole person: leave out --finger.")
     person, doors = (
@@ -121,24 +122,6 @@ def remove(site: Site, name: str, label: str | None, forget: bool) -> None:
         erased = f"{person.title} and {counted(len(person.fingers), 'finger')}"
     say(f"Erased {erased} from the roster. Earlier backups still hold a copy.")
     warn_until_flashed(site, doors)
-
-
-def warn_until_flashed(site: Site, doors: list[str]) -> None:
-    if doors:
-        say(f"Still admitted at {', '.join(doors)} {until_sent(site)}.")
-    else:
-        remind_to_flash(site)  # a door flashed from another copy of the site may hold them
-
-
-def remind_to_flash(site: Site) -> None:
-    if has_doors(site):
-        note(SERVICE_SENDS if is_served(site) else "Run `ridgelatch flash` to tell the doors.")
-
-
-def until_sent(site: Site) -> str:
-    if is_served(site):
-        return "until the service has sent this, which `ridgelatch status` shows"
-    return "until you run `ridgelatch flash`"
 
 
 def remark_on(person: Person, words: AccessWords) -> None:
@@ -162,7 +145,15 @@ def remark_on_newcomer(site: Site, person: Person, words: AccessWords) -> None:
         note(f"No door opens for {person.name} yet: give them --groups or --doors with `ridgelatch access`.")
 
 
+def _report(site: Site, person: Person, as_json: bool) -> None:
+    if as_json:
+        print_json(_as_json(person, site.settings.zone))
+    else:
+        _show([person], site.settings.zone)
+
+
 def _show(listed: list[Person], zone: str) -> None:
+    """A column in which every cell is empty is left out."""
     day = today(zone)
     rows = [_row(person, day) for person in listed]
     columns = {heading: [row[heading] for row in rows] for heading in rows[0]}
@@ -171,7 +162,6 @@ def _show(listed: list[Person], zone: str) -> None:
 
 
 def _row(person: Person, day: date) -> dict[str, str]:
-    """A column in which every cell is empty is left out."""
     access, words = person.access, in_words(person.access)
     fingers = ", ".join(finger.label + " (duress)" * finger.duress for finger in person.fingers)
     others = [f"card {card_text(card)}" for card in person.cards]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from host.api import choices
+from host.cli.main import EXIT_NO_MATCH
 from host.cli.output import counted, json_option, note, print_json, print_table, progress, say
 from host.errors import BadInput
 
 if TYPE_CHECKING:
     from host.api.prints import Evaluation, Rates
 
-EXIT_NO_MATCH = 1
 PATH = click.Path(path_type=Path)
 DPI = click.FloatRange(*choices.DPI_RANGE)
 DPI_HELP = "The scans' resolution, if it is not 500 and their tags do not say so."
@@ -84,7 +84,9 @@ def export(source: Path, target: Path, force: bool, dpi: float | None, as_json: 
         say(f"Wrote {counted(minutiae, 'minutia', 'minutiae')} to {target}, as ISO/IEC 19794-2:2005.")
 
 
-def crop_size(context: click.Context, option: click.Parameter, value: str | None) -> tuple[int, int] | None:
+def _crop_size(
+    _context: click.Context, _option: click.Parameter, value: str | None
+) -> tuple[int, int] | None:
     if value is None:
         return None
     if not (size := re.fullmatch(r"([1-9]\d{0,4})[xX×]([1-9]\d{0,4})", value)):
@@ -96,7 +98,7 @@ def crop_size(context: click.Context, option: click.Parameter, value: str | None
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
 @click.option("--scores", type=PATH, metavar="OUT", help="Save every score in this folder.")
 @click.option(
-    "--crop", callback=crop_size, metavar="WxH", help="Use only the middle, as a smaller sensor would."
+    "--crop", callback=_crop_size, metavar="WxH", help="Use only the middle, as a smaller sensor would."
 )
 @click.option("--classic", is_flag=True, help="Report the classic two-stage score, which no door uses.")
 @click.option("--plot", type=PATH, metavar="FILE", help="Draw DET curves and score distributions.")

@@ -8,6 +8,7 @@ from host.api import disclosure, log
 from host.api.site import Site
 from host.cli.options import file_argument, with_site
 from host.cli.output import counted, json_option, note, print_json, say
+from host.errors import BadInput
 from host.model.zones import today
 
 
@@ -41,6 +42,8 @@ def keep_events(site: Site, period: tuple[str, ...], erase: int | None, as_json:
 
     Older ones are erased for good, each day. If some must go at once, it says how many and stops.
     """
+    if erase is not None and not period:
+        raise BadInput("--erase confirms a new PERIOD: give that too.")
     erased = log.keep_for(site, " ".join(period), erase) if period else 0
     length, held_up = log.keeping(site)
     first_day = length and length.first_day(today(site.settings.zone))

@@ -1,5 +1,6 @@
 """sensor capture and doctor."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def doctor(port: str | None, replay: Path | None, as_json: bool, **options: Any)
         for advice in [f"Fix: {problem}" for problem in report.problems] or ["Nothing needs fixing."]:
             say(advice)
     if report.problems:
-        raise SystemExit(EXIT_ERROR)
+        sys.exit(EXIT_ERROR)
 
 
 def _row(name: str, value: object) -> tuple[str, object]:

@@ -11,7 +11,7 @@ import click
 
 from host.api import simulation
 from host.api.site import exists, open_site
-from host.cli.options import runtime_option, site_option
+from host.cli.options import runtime_option, site_option, take_signals_as_ctrl_c
 from host.cli.output import note, print_table, say
 from host.cli.site import start_site
 from host.errors import BadInput, RidgelatchError
@@ -37,7 +37,7 @@ ACTIONS = """\
 @click.command(epilog=f"\b\nThen type, or pipe in:\n{ACTIONS}")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @runtime_option
-@click.option("--sensor", "model", type=MODEL, default="r307", show_default=True)
+@click.option("--sensor", "model", type=MODEL, default="r307", show_default=True, help="The door's module.")
 @click.option(
     "--card-bits",
     type=click.Choice([26, 32, 34, 37]),
@@ -54,7 +54,7 @@ def simulate_door(file: Path | None, runtime: str, model: str, card_bits: int | 
     config = simulation.door_config(file)
     if not exists(folder):
         start_site(folder)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    take_signals_as_ctrl_c()
 
     def on_strike(unlocked: bool) -> None:
         say("The strike is UNLOCKED." if unlocked else "The strike is locked.")
@@ -117,7 +117,7 @@ def _act(door: simulation.SimulatedDoor, action: str, argument: str, card_bits: 
 
 @click.command("sensor")
 @click.argument("images", nargs=-1, type=click.Path(path_type=Path, dir_okay=False))
-@click.option("--model", type=MODEL, default="r307", show_default=True)
+@click.option("--model", type=MODEL, default="r307", show_default=True, help="Which module to be.")
 @click.option(
     "--finger",
     "seeds",
@@ -127,7 +127,11 @@ def _act(door: simulation.SimulatedDoor, action: str, argument: str, card_bits: 
     help="A synthetic finger, in place of IMAGES. May be repeated.  [default: 1]",
 )
 @click.option(
-    "--touches", type=click.IntRange(min=1), default=1, metavar="N", help="Of each synthetic finger in turn."
+    "--touches",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="How often each synthetic finger is pressed in its turn.",
 )
 @click.option(
     "--fault",

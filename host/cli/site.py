@@ -8,6 +8,7 @@ import click
 from host.api.site import LEAST_ONE_IN, MOST_ONE_IN, Site, configure, create, open_site
 from host.cli.options import file_argument, is_interactive, site_option, with_site
 from host.cli.output import counted, json_option, note, print_json, say
+from host.cli.reminders import remind_to_flash
 from host.errors import BadInput
 
 PASSPHRASE_VARIABLE = "RIDGELATCH_PASSPHRASE"
@@ -49,8 +50,10 @@ def settings(
     site: Site, time_zone: str | None, one_in: int | None, withdraw_pins: bool, as_json: bool
 ) -> None:
     """Show or change the time zone and the false-accept rate. Doors follow at the next flash."""
-    if (time_zone or one_in) and (holders := configure(site, time_zone, one_in, withdraw_pins)):
-        note(f"These need a new PIN, from `ridgelatch pin new`: {', '.join(holders)}.")
+    if (time_zone, one_in) != (None, None):
+        if holders := configure(site, time_zone, one_in, withdraw_pins):
+            note(f"These need a new PIN, from `ridgelatch pin new`: {', '.join(holders)}.")
+        remind_to_flash(site)
     zone, one_in, _ = site.settings
     if as_json:
         print_json({"site": str(site.folder), "time_zone": zone, "false_accept_one_in": one_in})

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from host.api import prints
-from host.errors import Unconfirmed
+from host.errors import BadInput, Unconfirmed
 from host.lab.simulation.fingers import impression
 from host.prints import engine
 from host.prints.images import read_image
@@ -30,6 +30,14 @@ def test_an_export_names_the_argument_that_would_replace_a_record(scan):
     assert prints.export(scan, record, pytest.fail, **{refusal.value.argument: True}) == count
     compared = prints.compare(record, scan, pytest.fail)
     assert compared.match and compared.minutiae == (count, count)
+
+
+def test_text_will_do_for_a_path_but_not_for_a_flag(scan):
+    record = str(scan.with_suffix(".iso"))
+    prints.export(str(scan), record, pytest.fail)
+    assert prints.compare(record, str(scan), pytest.fail, dpi=(None, 500)).match
+    with pytest.raises(BadInput, match="force as bool"):
+        prints.export(scan, record, pytest.fail, force="no")
 
 
 def test_threads_that_read_images_leave_standard_error_as_it_was(scan):

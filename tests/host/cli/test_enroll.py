@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.prints import engine
 from host.prints.images import read_image
+from host.sensors.desk import Desk
 from tests.support.data import DATA, needs_data
 
 
@@ -320,6 +322,43 @@ def test_a_weak_finger_is_called_weak_with_advice(owner, order, weak):
     assert (facts["weak"], facts["impressions"]) == (weak, order.count("1"))
     assert ("another finger" in (facts["advice"] or ""), "is weak" in done.stderr) == (weak, weak)
     assert ("--replace" in done.stderr) == weak
+    assert (fingers(owner, "Ada")["finger 1"]["weak"], "(weak)" in owner("list").stdout) == (weak, weak)
+
+
+def test_a_finger_stays_marked_as_weak_until_it_is_enrolled_anew(owner, scans):
+    owner("enroll", "Ada", *scans(1, (0, 1)))
+    listed = owner("list")
+    assert "finger 1 (weak)" in listed.stdout and "would let these in more often: Ada" in listed.stderr
+    owner("disclose", "Ada", "ada.json")
+    assert json.loads(Path("ada.json").read_bytes())["fingers"][0]["weak"]
+    owner("enroll", "Ada", *scans(1), "--replace")
+    assert "weak" not in owner("list").output
+
+
+def test_a_wait_that_runs_out_says_that_nothing_was_saved(owner, monkeypatch):
+    monkeypatch.setattr(Desk.take, "__defaults__", (0.2,))
+    with desk(impression(1, 0)) as port:
+        line = owner.refused("enroll", "Ada", "--port", port)
+    assert "no finger came" in line and line.endswith("glass. Nothing was saved.")
+
+
+@pytest.mark.parametrize(
+    ("step", "words", "names"),
+    [
+        ("host.cli.enroll._ask_consent", "Nothing was saved.", []),
+        ("host.api.enrolling.read_source", "Nothing was saved.", []),
+        ("host.database.people.People.set_access", "Nothing was saved.", []),
+        (
+            "host.model.people.Person.get_finger",
+            "`ridgelatch list` shows whether the finger was saved.",
+            ["Ada"],
+        ),
+    ],
+)
+def test_ctrl_c_says_that_nothing_was_saved_only_if_that_is_so(owner, scans, step, words, names):
+    with mock.patch(step, side_effect=KeyboardInterrupt):
+        said = owner("enroll", "Ada", *scans(1), status=2).stderr
+    assert (said, owner.names()) == (f"Error: Interrupted. {words}\n", names)
 
 
 def test_a_file_is_not_taken_for_a_forgotten_name(owner, scans):

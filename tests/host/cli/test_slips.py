@@ -184,3 +184,44 @@ def test_someone_forgotten_does_not_come_back_under_their_old_name(club):
 def test_a_file_that_is_left_empty_or_is_a_folder(owner, command):
     assert "FILE is empty" in owner.refused(*command, "")
     assert "is a folder: add the name" in owner.refused(*command, owner.folder)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (["log", "--offline", "--erase-before", ""], "not a date"),
+        (["log", "--offline", "--since", ""], "not a date"),
+        (["settings", "--time-zone", ""], "time zone"),
+        (["open", "list", ""], "no door"),
+        (
+            ["open", "add", "front", "--hours", "Tue 18:00-22:00", "--hours", "Thu 18:00-22:00"],
+            "give it once",
+        ),
+        (["keep-events", "--erase", 3], "PERIOD"),
+    ],
+)
+def test_what_was_typed_is_never_passed_over_in_silence(club, command, words):
+    assert words in club.refused(*command)
+
+
+def test_a_door_file_is_not_written_over(newcomer):
+    Path("front.toml").write_text("mine")
+    assert "choose another name" in newcomer.refused("door", "new", "front")
+    assert Path("front.toml").read_text() == "mine"
+
+
+def test_new_settings_wait_for_a_flash(club):
+    assert "flash" in club("settings", "--time-zone", "Asia/Tokyo").stderr
+    assert not club("settings").stderr
+
+
+def test_access_and_an_erasure_answer_in_json(club):
+    club("add", "Ada", "--groups", "Evening")
+    assert club.json("access", "Ada", "--suspend")["suspended"]
+    assert [club.json("access", "Ada")] == club.json("list")
+    assert club.json("log", "--erase-before", "2026-01-01") == {"erased": 0, "kept": 0}
+
+
+def test_the_record_says_in_words_how_many_credentials_a_door_asks_for(club):
+    club("door", "credentials", "front", "two", "--except", "Mon 09:00-10:00")
+    assert "Two credentials at front: added (except Mon 09:00-10:00)" in club("changes").stdout
