@@ -32,11 +32,12 @@ class Clock:
                 self.now += seconds
 
     def set(self, now: int, is_hearsay: bool = False) -> None:
-        """A time server's word is hearsay, since it can be forged."""
+        """A time server's word is hearsay, since it can be forged. The trusted chip never gets it."""
         self.now, self.is_hearsay = now, is_hearsay
-        self.is_unsaved = True
-        self.next_read_s = 0
-        self.follow_chip(0)
+        if not is_hearsay:
+            self.is_unsaved = True
+            self.next_read_s = 0
+            self.follow_chip(0)
 
     def follow_chip(self, not_before: int) -> None:
         """Now and then, take the time from the chip, which drifts less than the board."""

@@ -70,8 +70,9 @@ def concerns(
         yield Concern(Trouble.MAY_NOT_OPEN)
     limited = sorted(member.name for member in members if member.needs_time)
     network = settings.get("network")
-    # A chip has no time to give before the door's first flash.
-    if limited and status and status.clock_fault and (status.revision or status.time):
+    # A chip has no time to give before the door's first flash, and takes none from a time server.
+    is_hearsay = found.mode_state and found.mode_state.is_time_hearsay
+    if limited and status and status.clock_fault and (status.revision or (status.time and not is_hearsay)):
         yield Concern(Trouble.CLOCK_CHIP, limited)
     elif limited and settings.get("clock_sda_pin") is None and not (network and network["time_server"]):
         yield Concern(Trouble.NO_CLOCK, limited)

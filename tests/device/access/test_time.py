@@ -149,3 +149,15 @@ def test_the_chip_keeps_the_time_over_a_reboot_unless_it_cannot_be_believed(tmp_
     Ds3231(lambda: chip).write(unix(2029, 1, 1))  # earlier than the log's last event
     rig.boot()
     assert rig.client.status().time is None
+
+
+def test_a_time_servers_word_does_not_come_back_from_the_chip_as_the_truth(tmp_path):
+    chip = ClockChip()
+    Ds3231(lambda: chip).write(now := unix(2030, 1, 1))
+    chip.is_answering = False
+    rig = Rig(tmp_path, chip=Ds3231(lambda: chip))
+    rig.door.clock.set(now + 1800, is_hearsay=True)
+    chip.is_answering = True
+    rig.wait(3000)
+    rig.boot()
+    assert rig.client.status().time == now

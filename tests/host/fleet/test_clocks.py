@@ -136,8 +136,11 @@ def test_a_door_that_lost_the_time_takes_none_from_before_its_own_log(owner, doo
     owner("flash", "--set-clock")
 
 
-def test_a_chip_that_was_never_set_is_no_fault(owner, wiring):
-    wiring.install(owner, chip=DeadChip())
+@pytest.mark.parametrize("has_time_server", [False, True])
+def test_a_chip_that_was_never_set_is_no_fault(owner, wiring, today, has_time_server):
+    rig = wiring.install(owner, chip=DeadChip())
+    if has_time_server:
+        rig.door.clock.set(today(2030, 6, 1), is_hearsay=True)
     enrol(owner, "Ada", ADA)
     owner("access", "Ada", "--hours", "Mon")
     assert "wires and battery" not in owner("status").stdout
