@@ -32,6 +32,11 @@ class ReleasedRoster(Roster):
         header = pack_released_header(0, self.one_in, b"", offset_table(self.zone))
         return sha256(b"".join([header, *fingers])).digest()[:DIGEST_BYTES]
 
+    @cached_property
+    def size(self) -> int:
+        """Of its own kind of index, for which a door with enough slots always has room."""
+        return len(self.header) + sum(len(finger.record) for finger in self.fingers)
+
     @property
     def header(self) -> bytes:
         return pack_released_header(self.revision, self.one_in, self.digest, offset_table(self.zone))

@@ -15,15 +15,17 @@ from device.access.policy import ruling
 from device.formats.events import GRANTED
 from device.formats.fields import pack_check
 from device.formats.released_roster import ENTRY_BYTES
+from device.formats.roster import entry_of, pack_holder
 from device.formats.template import FROM_MODULE, TEMPLATE_BYTES
 from host.errors import Conflict
+from host.fleet.sendable import sendable
 from host.link.holdings import excess, holdings
 from host.link.members import ALWAYS, DoorHours, Schedule
 from host.link.released import as_released, is_held
 from host.link.roster import Roster
 from host.link.survey import survey
 from tests.support.flashing import SMALL
-from tests.support.rig import Rig, finger, holder, template
+from tests.support.rig import Rig, card_holders, finger, holder, template
 
 NOW, DAY_S, NOON = int(time.time()), 86_400, 720
 MOMENTS = range(NOW + 3600, NOW + 21 * DAY_S, DAY_S // 2)
@@ -71,7 +73,7 @@ def test_version_1_never_admits_more_and_an_upgraded_door_reads_it_as_it_was_mea
         rig = upgraded(Path(folder), released)
         store, status = rig.door.store, rig.client.status()
         for member in roster.members:
-            entry = store.by_number(member.number)
+            entry = entry_of(store, pack_holder(member.number))
             found = {now for now in MOMENTS if entry and ruling(entry, store, now) == GRANTED}
             wanted = {now for now in MOMENTS if roster.ruling(member.number, now) == GRANTED}
             assert found == {now for now in MOMENTS if released.ruling(member.number, now) == GRANTED}
@@ -100,3 +102,10 @@ def test_the_first_flash_keeps_the_templates_and_waits_for_the_firmwares_trial(t
 def test_a_finger_from_character_files_is_named_as_lacking_since_no_image_would_match_it():
     released, lacking = as_released(Roster([holder(1, template(1, FROM_MODULE), "Ada"), finger(2)], 1))
     assert lacking == ["Ada"] and len(released.fingers) == 1
+
+
+def test_a_full_door_that_runs_the_release_keeps_everybody(rig):
+    status = rig.client.status()._replace(is_released=True, capacity=486)
+    full = Roster([each._replace(cards=()) for each in card_holders(486, 486)], 1)
+    sent, obstacle = sendable("front", full, status, holdings(full))
+    assert (sent.members[-1].name, len(sent.fingers), obstacle) == ("Member Name 0486", 486, None)
