@@ -9,12 +9,15 @@ from collections.abc import Iterator, Mapping
 
 from device.formats.roster import BLOCK_BYTES, ROSTER_FOLDER
 from device.formats.settings import SETTINGS_FILE
+from device.formats.small_files import BOOKMARK_FILE
+from device.network.claim import YIELDED_FILE
+from device.storage.log import LOG_FOLDER
 from host.firmware.contents import FOLDERS, LAUNCHER, launcher
 from host.firmware.launcher import DRAFT, SLOT, TRIAL
 
 CHUNK_BYTES = 3072
 BLOCKS_A_STEP = 16  # well inside the watchdog's time
-DOOR_DATA = (ROSTER_FOLDER, "log", "bookmark")
+DOOR_DATA = (ROSTER_FOLDER, LOG_FOLDER, BOOKMARK_FILE, YIELDED_FILE)
 
 HELPERS = f"""
 import binascii, hashlib, os, sys

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from device.formats.roster import BLOCK_BYTES, FIRMWARE_BLOCKS, MAX_SLOTS, slot_count
+from device.formats.small_files import BOOKMARK_FILE
+from device.network.claim import YIELDED_FILE
 from host.config.boards import BOARDS
 from host.config.door_file import example, parse_config
 from host.firmware import contents, source, steps
@@ -149,6 +151,16 @@ assert b"a template" not in image
 print(json.dumps(on_flash(image, boot_twice)[1]))
 """)
     assert boots == [("new", "new")]
+
+
+def test_a_replaced_door_leaves_none_of_its_files_to_the_next(board):
+    board(f"""
+def go_online():
+    for name in {(BOOKMARK_FILE, YIELDED_FILE)}:
+        open(name, "w").close()
+image = after(after(old, go_online), install("helpers", "replace"))
+assert sorted(on_flash(image, os.listdir)[1]) == ["app_a", "main.py", "trial"]
+""")
 
 
 @pytest.mark.parametrize("architecture", sorted({board.architecture for board in BOARDS.values()}))
