@@ -34,7 +34,7 @@ def assemble(
     uart: "Port",
     is_on_trial: Callable[[], bool] = bool,
 ) -> Callable[[], None]:
-    """Returns one turn of the main loop."""
+    """Returns one turn of the main loop. `bool`, here and elsewhere, is a function that gives False."""
     send_card = receiver = None
     if settings["wiegand"]:
         from device.board.wiegand import Wiegand

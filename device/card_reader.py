@@ -100,6 +100,7 @@ class CardReader:
                 access.signal(DENIED)
 
     def _may_write(self) -> bool:
+        """Takes one attempt from the burst, if any is left."""
         now = self.clock.uptime_s
         if self._spent_until_s - now >= BURST_ATTEMPTS * ATTEMPT_INTERVAL_S:
             return False

@@ -203,7 +203,7 @@ class Door:
             return self.upkeep.step()
         except OSError as error:
             self.store.close()
-            if error.errno == NO_SPACE and clock.uptime_s >= self.next_retry_s:
+            if error.errno == NO_SPACE and clock.uptime_s >= self.next_retry_s:  # the first may be false
                 self.next_retry_s = clock.uptime_s + STORAGE_REST_S
                 return True
             if clock.uptime_s >= self.rest_until_s:

@@ -19,7 +19,7 @@ from sensor_drivers.errors import (
     SensorError,
 )
 from sensor_drivers.line import REPLY_MS, WORK_MS, byte_sum
-from sensor_drivers.sensor import BLUE, MIN_SIDE_PX, Sensor, printable
+from sensor_drivers.sensor import BLUE, COLOUR_MASK, MIN_SIDE_PX, MODE_SHIFT, Sensor, printable
 from sensor_drivers.viper import const
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ MARKER = const(b"\xef\x01\xff\xff\xff\xff")  # with the factory address
 HEAD_BYTES = const(9)
 MAX_PAYLOAD_BYTES = const(256)
 MAX_UPLOAD_BYTES = const(256 * 288 // 2)
+MAX_REPLY_BYTES = const(2048)  # of any other exchange, such as two character files in small packets
 
 # Packet ids
 COMMAND = const(0x01)
@@ -174,7 +175,7 @@ class Driver(Sensor):
         return count
 
     def show(self, signal: int) -> None:
-        mode, colour = signal >> 4, signal & 7
+        mode, colour = signal >> MODE_SHIFT, signal & COLOUR_MASK
         self.line.clear()
         if self.light_opcode == HILINK_LIGHT:
             self._ask(bytes((HILINK_LIGHT, mode, colour, colour, 0)))
@@ -199,7 +200,7 @@ class Driver(Sensor):
     def _ask(self, command: bytes, patience_ms: int = REPLY_MS) -> int:
         """Send a command and return its confirmation code. The whole reply is left in the line's body."""
         line = self.line
-        line.send(frame(COMMAND, command), MAX_UPLOAD_BYTES if command[0] == UP_IMAGE else 2048)
+        line.send(frame(COMMAND, command), MAX_UPLOAD_BYTES if command[0] == UP_IMAGE else MAX_REPLY_BYTES)
         self.reply_bytes = self._read_packet(patience_ms)
         if line.head[6] != ACK:
             raise line.fail(GARBLED)

@@ -94,7 +94,7 @@ class Driver(Sensor):
     def read_image(self, sink: Sink) -> None:
         """Clients disagree on which side is a row, so the first image with ridges in it settles that."""
         as_rows, as_columns = self._upload(sink)
-        if 4 * min(as_rows, as_columns) < 3 * max(as_rows, as_columns):
+        if 4 * min(as_rows, as_columns) < 3 * max(as_rows, as_columns):  # one reading is clearly smoother
             self.is_shape_known = True
             if as_columns < as_rows:
                 self.set_size(self.height, self.width)

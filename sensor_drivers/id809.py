@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING
 
 from sensor_drivers.errors import GARBLED, NO_IMAGES, PASSWORD, REFUSED
 from sensor_drivers.line import REPLY_MS, WORK_MS, with_sum
-from sensor_drivers.sensor import GRANTED, MAX_HEIGHT_PX, MAX_WIDTH_PX, Sensor, printable
+from sensor_drivers.sensor import (
+    COLOUR_MASK,
+    GRANTED,
+    MAX_HEIGHT_PX,
+    MAX_WIDTH_PX,
+    MODE_SHIFT,
+    Sensor,
+    printable,
+)
 from sensor_drivers.ticks import sleep_ms
 from sensor_drivers.viper import const
 
@@ -26,6 +34,7 @@ IMAGE_HEAD_BYTES = const(12)  # two more come before the pixels, of unknown mean
 PADDED_BYTES = const(16)
 RESPONSE_DATA_BYTES = const(14)
 MAX_DATA_BYTES = const(496)
+MAX_NAME_BYTES = const(40)
 
 # Commands
 TEST_CONNECTION = const(0x01)
@@ -74,7 +83,7 @@ class Driver(Sensor):
         self.model = "55AA"
         if self._ask(DEVICE_INFO) == OK:
             count = self._read_data(DEVICE_INFO, HEAD_BYTES)
-            self.model = printable(line.body[: min(count, 40)]) or self.model
+            self.model = printable(line.body[: min(count, MAX_NAME_BYTES)]) or self.model
         self.is_id809 = "ID809" in self.model
         self.rates = RATES[:ID809_RATES] if self.is_id809 else RATES
         self.width = self.height = 160 if self.is_id809 else 192
@@ -120,7 +129,7 @@ class Driver(Sensor):
             remaining -= count
 
     def show(self, signal: int) -> None:
-        mode, colour = signal >> 4, signal & 7
+        mode, colour = signal >> MODE_SHIFT, signal & COLOUR_MASK
         if not self.is_id809:
             setting = bytes((signal == GRANTED, 0))
         elif self.model.endswith("3"):

@@ -67,6 +67,7 @@ class Reader:
         self.health = HEALTHY
         self.discovery: tuple[Callable[..., Sensor], Callable[..., Tries]] | None = None  # until it is found
         self.search: Tries | None = None
+        # `streak` counts whole uploads in a row, or broken ones below zero.
         self.sweeps = self.failures = self.streak = self.pause_ms = 0
         self.is_on = self.is_held = self.is_captured = self.has_restarted = False
         self.level: object = None

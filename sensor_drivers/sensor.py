@@ -14,8 +14,12 @@ MAX_WIDTH_PX = const(258)
 MAX_HEIGHT_PX = const(288)
 MAX_MINUTIAE = const(64)
 POINT_FIELDS = const(4)  # x, y, degrees, type
+HYPHEN = const(ord("-"))
+SMALL_Z = const(ord("z"))
+BACKSLASH = const(ord("\\"))
 
 # Signals for the ring light: a mode in the high nibble and a colour in the low one.
+MODE_SHIFT = const(4)
 BREATHE = const(1)
 FLASH = const(2)
 STEADY = const(3)
@@ -23,13 +27,14 @@ DARK = const(4)
 BLUE = const(1)
 GREEN = const(2)
 RED = const(4)
-OFF = const((DARK << 4) | BLUE)
-READY = const((BREATHE << 4) | BLUE)
-GRANTED = const((STEADY << 4) | GREEN)
-DENIED = const((FLASH << 4) | RED)
-TRY_AGAIN = const((FLASH << 4) | RED | BLUE)
-SECOND_PLEASE = const((FLASH << 4) | BLUE)
-LOCKED_OUT = const((STEADY << 4) | RED)
+COLOUR_MASK = const(BLUE | GREEN | RED)
+OFF = const((DARK << MODE_SHIFT) | BLUE)
+READY = const((BREATHE << MODE_SHIFT) | BLUE)
+GRANTED = const((STEADY << MODE_SHIFT) | GREEN)
+DENIED = const((FLASH << MODE_SHIFT) | RED)
+TRY_AGAIN = const((FLASH << MODE_SHIFT) | RED | BLUE)
+SECOND_PLEASE = const((FLASH << MODE_SHIFT) | BLUE)
+LOCKED_OUT = const((STEADY << MODE_SHIFT) | RED)
 
 if TYPE_CHECKING:
     from array import array
@@ -115,4 +120,4 @@ class Sensor:
 
 def printable(data: bytearray) -> str:
     """A module's text without its padding, or anything else that could upset a terminal or a file."""
-    return "".join(chr(byte) for byte in data if 45 <= byte <= 122 and byte != 92)
+    return "".join(chr(byte) for byte in data if HYPHEN <= byte <= SMALL_Z and byte != BACKSLASH)

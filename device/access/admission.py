@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     class Credential(Protocol):
         kind: int  # BY_FINGER, BY_CARD or BY_PIN
-        flaw: int  # the event that says why there is nothing to compare, or 0.
+        flaw: int  # the event that says why there is nothing to compare, or 0
 
         @property
         def mark(self) -> int:

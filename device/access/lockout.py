@@ -49,6 +49,7 @@ class Guard:
         if admitted:
             self.failures = self.owed = 0
         # A card cannot wait for an erase, so where there is a reader the next attempt is charged in advance.
+        # A restart cannot tell that from an attempt that was cut short, and counts it.
         in_advance = 1 if self.settings["reader"] else 0
         self._keep(min(self.failures + self.owed, MAX_FAILURES) or in_advance, False)
 

@@ -118,7 +118,7 @@ class Opening:
         self.latest = latest = max(self.latest, now)
         if latest - now > LARGEST_CORRECTION_S:
             return SET_BACK
-        if self._read_for != (latest // 60, store.digest):  # it is on flash
+        if self._read_for != (latest // 60, store.digest):  # so the flash is read once a minute
             self._read_for, self._due = (latest // 60, store.digest), NOT_DUE  # also if that fails
             self._due = scheduled(store, latest)
         if self._due == NOT_DUE:

@@ -1,4 +1,7 @@
-"""The DS3231 battery-backed clock, kept in UTC. A chip that is absent or has lost power gives no time."""
+"""The DS3231 battery-backed clock, kept in UTC. A chip that is absent or has lost power gives no time.
+
+Its registers hold decimal digits, four bits each, so a byte exceeds its number by six for each ten.
+"""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -24,11 +27,12 @@ CLOCKS_PER_BYTE = const(9)
 
 YEAR_2000 = const(946_684_800)
 DAY_S = const(86_400)
+MONTH_DAYS = const(bytes((31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)))
 
 
 def _month_days(year: int, month: int) -> int:
     """Years count from 2000, and every fourth leaps until 2100."""
-    return b"\x1f\x1c\x1f\x1e\x1f\x1e\x1f\x1f\x1e\x1f\x1e\x1f"[month - 1] + (month == 2 and year % 4 == 0)
+    return MONTH_DAYS[month - 1] + (month == 2 and year % 4 == 0)
 
 
 def open_bus(settings: DoorSettings) -> "I2C":
@@ -71,7 +75,7 @@ class Ds3231:
     def write(self, now: int) -> bool:
         """Whether the chip took it."""
         days, seconds = divmod(now - YEAR_2000, DAY_S)
-        weekday = (days + 5) % 7 + 1
+        weekday = (days + 5) % 7 + 1  # from Monday; 2000 began on a Saturday
         leap_cycles, days = divmod(days, 4 * 365 + 1)
         year, month = 4 * leap_cycles, 1
         if not 0 <= year < 100:

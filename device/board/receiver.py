@@ -9,8 +9,8 @@ from sensor_drivers.viper import const
 
 MACHINE = const(1)  # Wiegand output has the first, and a radio takes any that is free
 SILENCE_MS = const(25)  # ends a frame; the slowest readers leave 20 between bits
-LOOK_STEPS = const(5)
-LOOKS_BITS = const(12)
+LOOK_STEPS = const(5)  # instructions in one look at the wires
+LOOKS_BITS = const(12)  # a silence is two to the power of this many looks
 LISTEN_HZ = const((LOOK_STEPS << LOOKS_BITS) * 1000 // SILENCE_MS)  # a look every 6 µs
 MOST_WORDS = const(32)  # that wait: more than a card and two long PINs
 MOST_PULSES = const(64)  # that are kept of a frame

@@ -106,11 +106,10 @@ class Finger(Scanner):
         return self.store.by_slot(self._slot)
 
     def _search(self, margin: int, is_image: bool = False) -> tuple[bytes | None, int]:
-        """The best score less `margin`, after its finger's entry if that reaches the threshold."""
+        """The best finger's entry, or None below the threshold, and its score less `margin`."""
         count, least = self.candidates()
-        if (
-            not is_image
-        ):  # or minutiae that once missed, and so are not in the log, could be replayed as a hit
+        # A character file that missed is not in the log. Replayed after a card, it must face the same bar.
+        if not is_image:
             least = self.store.threshold
         recognizer = self.recognizer
         clear = least + margin + CLEAR_MARGIN * is_image

@@ -38,7 +38,8 @@ class Shortcut:
         self.module: tuple[Sensor, int] | None = None  # whose record this is, and its layout
         self.credit = self.scan = self.repeated_minutiae = self.repeated_image = 0
         self.is_proven = self.was_tried = False
-        self.owes_count = False  # for a miss, or else minutiae before a blank image would be a free guess
+        # A miss is counted with its image. No more are tried until then, or a blank would buy a guess.
+        self.owes_count = False
 
     def is_in_use(self) -> bool:
         sensor = self.reader.sensor

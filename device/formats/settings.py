@@ -87,7 +87,6 @@ class DoorSettings(TypedDict):
     network: NetworkSettings | None
     key: NotRequired[str]  # with the salt, added at the install, and kept only on the board
     salt: NotRequired[str]
-    retired: NotRequired[bool]  # never stored
 
 
 DEFAULTS: DoorSettings = {

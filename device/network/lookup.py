@@ -23,6 +23,8 @@ DNS_HEADER_BYTES = const(12)
 IPV4_RECORD = const(b"\x00\x01")
 INTERNET_CLASS = const(b"\x00\x01")
 NAME_POINTER = const(0xC0)
+QUESTION_TAIL_BYTES = const(4)  # after its name: a type and a class
+RECORD_HEAD_BYTES = const(10)  # after its name: those, a lifetime, and in the last two its data's length
 
 NTP_BYTES = const(48)
 NTP_4_CLIENT = const(b"\x23")
@@ -64,10 +66,10 @@ def address_in(answer: bytes) -> str:
         at += 2 if size else 1
         if questions:
             questions -= 1
-            at += 4
+            at += QUESTION_TAIL_BYTES
             continue
         kind, length = answer[at : at + 2], int.from_bytes(answer[at + 8 : at + 10], "big")
-        at += 10 + length
+        at += RECORD_HEAD_BYTES + length
         if kind == IPV4_RECORD and length == 4 and at <= len(answer):
             return ".".join([str(part) for part in answer[at - 4 : at]])
     return ""
@@ -79,7 +81,7 @@ def ask_time(server: tuple[str, int]) -> "Task[int]":
     answer = yield from _ask(server, NTP_4_CLIENT + bytes(NTP_BYTES - 9) + nonce)
     if (
         len(answer) < NTP_BYTES
-        or answer[24:32] != nonce
+        or answer[24:32] != nonce  # a server echoes the time that it was sent
         or (answer[0] & 7) != NTP_SERVER_MODE
         or (answer[0] >> 6) == NTP_UNSYNCHRONISED
         or not 0 < answer[1] <= NTP_WORST_STRATUM

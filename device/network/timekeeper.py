@@ -2,7 +2,7 @@
 
 from sensor_drivers.viper import const
 
-LARGEST_NUDGE_S = const(1)  # an hour; a crystal drifts a tenth of that
+LARGEST_NUDGE_S = const(1)  # in an hour, over which a crystal drifts a tenth as much
 
 
 def believed(offered: int, now: int | None, lived_through: int) -> int | None:

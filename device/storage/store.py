@@ -27,7 +27,6 @@ from device.formats.roster import (
     WHOLE,
     entry_of,
     find_record,
-    pack_holder,
     slot_count,
     unpack_card,
     unpack_header,
@@ -56,7 +55,7 @@ class Store:
     def load(self) -> None:
         """Read the index and check everything. A damaged index admits nobody."""
         self.close()
-        self.count = self.revision = self.threshold = self.one_in = self.pin_count = 0
+        self.count = self.revision = self.threshold = self.one_in = 0
         self.header = self.digest = self.pin_key = digest = b""
         self.find_record = find_record
         self.damaged = False
@@ -131,9 +130,6 @@ class Store:
     def by_pin(self, digest: bytes) -> bytes | None:
         return entry_of(self, self.find(PIN_KEY, int.from_bytes(digest, "little")))
 
-    def by_number(self, person: int) -> bytes | None:
-        return entry_of(self, pack_holder(person))
-
     def slots_of(self, person: int) -> list[int]:
         return [row[0] for row in rows(SLOT, self.find(SLOTS_KEY, person) or b"")]
 
@@ -164,8 +160,8 @@ class Store:
         else:
             file.seek(SLOTS_AT)
             file.readinto(self.slots)
-        self.revision, self.one_in, digest, count, self.pin_count, self.pin_key = unpack_header(header)
-        self.threshold = threshold(count, self.one_in)  # before any finger counts
+        self.revision, self.one_in, digest, count, _, self.pin_key = unpack_header(header)
+        self.threshold = threshold(count, self.one_in)  # it may raise, and then no finger counts
         self.header = header
         self.count = count
         return bytes(digest)

@@ -20,6 +20,9 @@ BUNDLE = const("firmware.bin")
 MOUNT = const("/firmware")
 NUMBER_DIGITS = const(6)
 RETRY_S = const(5)
+FILE_MODE = const(0x8000)
+FOLDER_MODE = const(0x4000)
+NO_SUCH_FILE = const(2)
 
 
 class Bundle:
@@ -45,10 +48,10 @@ class Bundle:
         if at >= 0:
             at += len(start) + 1
             offset = int(index[at : at + NUMBER_DIGITS])
-            return (0x8000, offset) + (0,) * 8  # a file, whose inode is its offset
+            return (FILE_MODE, offset) + (0,) * 8  # its inode is its offset
         if start + b"/" in index:
-            return (0x4000,) + (0,) * 9
-        raise OSError(2)
+            return (FOLDER_MODE,) + (0,) * 9
+        raise OSError(NO_SUCH_FILE)
 
     def open(self, name: str, mode: str) -> BinaryIO:
         offset = self.stat(name)[1]

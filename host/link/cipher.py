@@ -10,9 +10,5 @@ class aes:
     def encrypt(self, blocks: bytes) -> bytes:
         return self._cipher.encryptor().update(blocks)
 
-    def decrypt(self, blocks: bytes, into: memoryview | None = None) -> bytes | None:
-        plain = self._cipher.decryptor().update(blocks)
-        if into is None:
-            return plain
-        into[:] = plain
-        return None
+    def decrypt(self, blocks: memoryview, into: memoryview) -> None:
+        into[:] = self._cipher.decryptor().update(blocks)

@@ -135,10 +135,12 @@ def _converted(index: bytes) -> Contents:
         records[kind, number] = released.find(file, kind, number) or b""
         return records[kind, number]
 
-    for slot in slots[: layout.unpack_header(released.header)[3]]:
+    _, _, _, count, _, _ = layout.unpack_header(released.header)
+    for slot in slots[:count]:
         holder = take(layout.FINGER_KEY, slot)
         entry = holder + take(layout.MEMBER_KEY, layout.person_of(holder))
-        take(layout.SCHEDULE_KEY, layout.unpack_entry(entry)[5])
+        *_, schedule, _ = layout.unpack_entry(entry)
+        take(layout.SCHEDULE_KEY, schedule)
     take(layout.SCHEDULE_KEY, layout.ONE_CREDENTIAL)
     return Contents(released.header, records)
 
@@ -199,7 +201,7 @@ def _is_wider(one: Calendar, other: Calendar, first_day: int, last_day: int) -> 
 
 def _on(calendar: Calendar, day: int) -> int:
     """A bit for each minute of that day."""
-    minutes, weekday = _minutes(calendar), (day + 3) % 7
+    minutes, weekday = _minutes(calendar), (day + EPOCH.weekday()) % 7
     own = minutes >> (MINUTES_PER_WEEK if day in calendar.holidays else weekday * MINUTES_PER_DAY)
     overnight = minutes >> (MINUTES_PER_WEEK + MINUTES_PER_DAY) if day - 1 in calendar.holidays else 0
     return (own | overnight) & DAY

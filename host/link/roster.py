@@ -193,7 +193,7 @@ class Roster:
 
     @cached_property
     def size(self) -> int:
-        """Of the index, at most: a slot's number takes less room if it is low."""
+        """Of the index, at most: a slot's number takes less room if it is low, so each is given two bytes."""
         placed = {0x100 + number % 0xFF00: finger for number, finger in enumerate(self.fingers)}
         return len(self._index(self.contents.header, placed))
 

@@ -55,9 +55,8 @@ def test_every_credential_leads_to_its_holder(rows):
             assert who(store.by_card(card, 35)) == who(store.by_card(card_tail(card), 24)) == (number, False)
             assert store.name_of(number) == store.label_of(slot) == text
             assert store.by_card(card ^ 2**30, 35) is None
-        assert store.pin_count == len(rows)
         assert not (
-            store.by_number(0) or store.by_slot(30) or store.by_pin(b"no such\xff") or store.slots_of(0)
+            store.name_of(0) or store.by_slot(30) or store.by_pin(b"no such\xff") or store.slots_of(0)
         )
         store.close()
 
