@@ -130,7 +130,7 @@ def check_file(file: Path) -> dict[str, object]:
         table = shown.pop(title)
         for key, value in table.items() if isinstance(table, dict) else ():
             shown[f"{title}_{key}"] = "(set)" if key in SECRETS and value else value
-    return shown
+    return shown | ({"note": config.note} if config.note else {})
 
 
 @checked

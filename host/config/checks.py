@@ -71,7 +71,7 @@ class TomlTable(BaseModel):
         if place[1:] or (place and place[0] in cls.tables() and error["type"] == "value_error"):
             place[0] = f"[{place[0]}]"
         if error["type"] == "extra_forbidden":
-            known = [field.alias or name for name, field in table.model_fields.items()]
+            known = [field.alias or name for name, field in table.model_fields.items() if not field.exclude]
             near = difflib.get_close_matches((key := place.pop()[:40]).lower(), known, 1)
             remedy = f"did you mean {near[0]}?" if near else f"its keys are {', '.join(known)}."
             return f"{''.join(place) or 'the file'} has no key {as_toml(key)}: {remedy}"

@@ -14,11 +14,14 @@ from host.model.grants import EVERY_DOOR, NO_DOOR
 from host.model.names import lookup, tidy_name
 from host.text_files import read_text
 
+FAST_PATH_NOTE = "fast_path is ignored, since a door now learns the short cut by itself: delete that line."
+
 
 class DoorConfig(NamedTuple):
     board: Board
     settings: DoorSettings
     text: str  # of the file, with its comments
+    note: str | None  # on a line that has no effect
 
     @property
     def name(self) -> str:
@@ -48,7 +51,8 @@ def parse_config(text: str, folder: Path) -> DoorConfig:
         hint = ', with true or false in lower case and text in "quotes"' * ("Invalid value" in str(error))
         raise BadInput(f"not valid TOML: {error}. Retype that line in a plain text editor{hint}.") from None
     file = DoorFile.checked(document, folder)
-    return DoorConfig(file.board, file.settings(door_name(file.name)), text)
+    note = None if file.sensor.fast_path is None else FAST_PATH_NOTE
+    return DoorConfig(file.board, file.settings(door_name(file.name)), text, note)
 
 
 def door_name(text: str) -> str:

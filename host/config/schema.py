@@ -50,7 +50,7 @@ class SensorTable(TomlTable):
     sensor_rx_pin: Pin = Field(alias="rx_pin")
     sensor_family: Family = Field(DEFAULTS["sensor_family"], alias="family")
     sensor_max_baud: Baud = Field(DEFAULTS["sensor_max_baud"], alias="max_baud")
-    fast_path: object = None  # ignored: the first release's files have it
+    fast_path: object = Field(None, exclude=True)  # ignored: the first release's files have it
     touch_pin: Pin | None = None
     power_pin: Pin | None = None
     power_active_high: Level = Field(DEFAULTS["power_active_high"], alias="power_active")

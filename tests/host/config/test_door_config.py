@@ -192,3 +192,16 @@ def test_any_value_is_taken_or_refused_by_its_table(place, value):
         tables = [settings.pop(title) for title in ("network", "wiegand", "reader")]
         values = [value for table in (*tables, settings) for value in table.values()]
         assert all(isinstance(each, int | str | None) for each in values)
+
+
+def test_door_check_says_that_fast_path_is_ignored(owner, tmp_path):
+    path = tmp_path / "front.toml"
+    path.write_text(example("front"))
+    assert "fast_path" not in owner("door", "check", str(path)).stdout
+    path.write_text(example("front").replace("[sensor]", '[sensor]\nfast_path = "EF01 (1000 slots) 0301"'))
+    assert "fast_path is ignored" in owner("door", "check", str(path)).stdout
+
+
+def test_an_ignored_key_is_not_offered_for_an_unknown_one():
+    with pytest.raises(BadInput, match="family, max_baud, touch_pin"):
+        config(sensor="tx_pin = 0\nrx_pin = 1\nzzz = 1")
