@@ -19,14 +19,14 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from host.errors import BadInput
+from host.errors import BadInput, Conflict
 
 MAGIC = b"Ridgelatch backup\n"
 BY_PASSPHRASE, BY_PUBLIC_KEY = VERSIONS = 1, 2
-SALT_BYTES, NONCE_BYTES, KEY_BYTES = 16, 12, 32
+SALT_BYTES, NONCE_BYTES, KEY_BYTES, TAG_BYTES = 16, 12, 32, 16
 HEADER_BYTES = len(MAGIC) + 1 + SALT_BYTES + NONCE_BYTES
 SCRYPT_COST = 2**17  # 128 MiB for each guess
-MAX_BACKUP_BYTES = 2**30
+MAX_BACKUP_BYTES = 2**30  # a restore opens it in memory, where SQLite allows no more
 
 
 def read(file: Path) -> bytes:
@@ -37,7 +37,7 @@ def read(file: Path) -> bytes:
 def seal(database: bytes, passphrase: str) -> bytes:
     salt, nonce = os.urandom(SALT_BYTES), os.urandom(NONCE_BYTES)
     header = MAGIC + bytes([BY_PASSPHRASE]) + salt + nonce
-    return header + AESGCM(_stretched(passphrase, salt)).encrypt(nonce, database, header)
+    return _encrypted(database, _stretched(passphrase, salt), nonce, header)
 
 
 def public_key_of(passphrase: str) -> tuple[bytes, bytes]:
@@ -50,7 +50,7 @@ def public_key_of(passphrase: str) -> tuple[bytes, bytes]:
 def seal_to(database: bytes, salt: bytes, public_key: bytes) -> bytes:
     once, nonce = X25519PrivateKey.generate(), os.urandom(NONCE_BYTES)
     header = MAGIC + bytes([BY_PUBLIC_KEY]) + salt + nonce + once.public_key().public_bytes_raw()
-    return header + AESGCM(_agreed(once, public_key, header)).encrypt(nonce, database, header)
+    return _encrypted(database, _agreed(once, public_key, header), nonce, header)
 
 
 def check_header(backup: bytes) -> None:
@@ -71,6 +71,15 @@ def unseal(backup: bytes, passphrase: str) -> bytes:
         return AESGCM(key).decrypt(nonce, backup[len(header) :], header)
     except (InvalidTag, ValueError):
         raise BadInput("The passphrase is wrong or the backup is damaged. Nothing changed.") from None
+
+
+def _encrypted(database: bytes, key: bytes, nonce: bytes, header: bytes) -> bytes:
+    if len(header) + len(database) + TAG_BYTES > MAX_BACKUP_BYTES:
+        raise Conflict(
+            "The site is over 1 GB, which is too large to restore from a backup:"
+            " export its old events, and erase them with `ridgelatch log --erase-before`."
+        )
+    return header + AESGCM(key).encrypt(nonce, database, header)
 
 
 def _agreed(ours: X25519PrivateKey, theirs: bytes, header: bytes) -> bytes:

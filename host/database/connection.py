@@ -18,6 +18,7 @@ TRY_AGAIN = "Try again when the other command has finished."
 CHECK_DISK = "The roster is intact; check the disk's free space and permissions."
 
 # Step n takes a file from version n to n + 1. Released steps are never edited.
+# A step is split at its semicolons, so its comments hold none.
 MIGRATIONS = tuple(
     step.read_text(encoding="utf-8") for step in sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 )

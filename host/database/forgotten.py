@@ -24,6 +24,8 @@ def unlink(database: Database, number: int, name: str, id_key: str | None) -> No
 
 
 class Forgotten:
+    """A mark is a short salted digest of a name or an ID."""
+
     def __init__(self, database: Database) -> None:
         self.marks = set(database.column("SELECT mark FROM forgotten_marks"))
         (self._salt,) = database.column("SELECT site_id FROM settings")

@@ -102,19 +102,19 @@ class People:
         ).fetchone()
         if not latest:
             return []
-        spelling, key, member_id = latest
-        ids = dict(
+        spelling, name_key, id_key = latest
+        id_keys = dict(  # by number
             self.database.execute(  # someone present is never the removed holder of another ID
                 "SELECT number, id_lookup FROM people WHERE lookup = ?"
                 " AND (? OR id_lookup = ? OR removed_at IS NOT NULL)",
-                (key, key == lookup(name), member_id),
+                (name_key, name_key == lookup(name), id_key),
             )
         )
-        if len(distinct := set(ids.values()) - {""}) < 2:
-            return list(ids)
-        if member_id and member_id != id_lookup(name):
+        if len(distinct := set(id_keys.values()) - {""}) < 2:
+            return list(id_keys)
+        if id_key and id_key != id_lookup(name):  # the name was given, and does not say which is meant
             raise _shared(spelling, sorted(distinct))
-        return [number for number in ids if ids[number] == member_id]
+        return [number for number in id_keys if id_keys[number] == id_key]
 
     def refuse_clash(self, name: str, member_id: str | None, person: Person | None = None) -> None:
         """A name or an ID must lead to one person, unless all who share the name have IDs."""

@@ -11,6 +11,7 @@ from host.model.zones import local_time, start_of, today
 
 # If the computer's clock leaps further than this, and no door agrees, its year may be wrong.
 MOST_TRUSTED_LEAP_S = 180 * 86_400
+# Conditions on an event: it is past its time, and there is something left to erase of it.
 OLD = "sort_time < :start AND latest_time < :start"
 DUE = f"{OLD} AND (NOT unread OR person NOTNULL)"
 

@@ -113,9 +113,11 @@ def amended(
         read_groups(words.groups, groups) if words.groups else old.groups,
         old.suspended if words.suspended is None else words.suspended,
     )
-    # "Every door, always" is only where people start. It is no grant to carry into a group.
-    joins = words.groups and not old.groups and (new.groups or not (access or words.hours))
-    if joins and not words.doors and old.own_grant == Grant():
+    # "Every door, always" is only where people start. It is no grant to carry into a group,
+    # nor one for a new person who is given "none" for groups and nothing else.
+    joins_a_first_group = new.groups and not old.groups
+    is_given_nothing = not access and words.groups and not words.hours
+    if (joins_a_first_group or is_given_nothing) and not words.doors and old.own_grant == Grant():
         new = new._replace(doors=())
     if words.holiday_hours:
         new = new._replace(holiday_hours=read_holiday_hours(words.holiday_hours, new.hours))

@@ -51,7 +51,9 @@ def parse_date(text: str, order: str | None = None) -> date:
         raise BadInput(f'The date "{text}" could be {choices}: write it so{settle}.')
     if not readings:
         kind = f"from {FIRST_YEAR} to {LAST_YEAR}" + (f" in the order {order}" if order else "")
-        raise BadInput(f'"{text[:40]}" is not a date {kind}: write it like 2030-12-31.')
+        is_day_count = re.fullmatch(r"\d{5}", text.strip())  # as a spreadsheet stores a date
+        remedy = "format its column as dates, or write" if is_day_count else "write"
+        raise BadInput(f'"{text[:40]}" is not a date {kind}: {remedy} it like 2030-12-31.')
     return readings[0]
 
 

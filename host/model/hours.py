@@ -13,7 +13,7 @@ MAX_TEXT_LENGTH = 1000  # the most periods that a door holds fit, as `format_hou
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAY_GROUPS = {"daily": range(7), "everyday": range(7), "weekdays": range(5), "weekends": range(5, 7)}
-ALWAYS = ("always", "any", "anytime", "any time", "all", "24/7")
+NO_LIMIT = ("always", "any", "anytime", "any time", "all", "24/7")
 EXAMPLE = 'write them like "Mon-Fri 08:00-18:00; Sat 10:00-14:00", or "always"'
 
 # Minutes from Monday 00:00, local time: the start is inside the window and the end is not.
@@ -34,7 +34,7 @@ class Time(NamedTuple):
 def parse_hours(text: str) -> Hours | None:
     """Sorted windows that do not touch, or None for no limit. A window may run past midnight."""
     plain = _plain(text)
-    if plain in ALWAYS:
+    if plain in NO_LIMIT:
         return None
     if plain in ("none", "never"):
         raise BadInput(f'The hours "{text}" could be no limit or no entry: write always, or --doors none.')
@@ -81,6 +81,7 @@ def parse_time(text: str) -> int:
 def _plain(text: str) -> str:
     plain = re.sub(r"\s*[\r\n]\s*", ";", unicodedata.normalize("NFKC", text).casefold().strip())
     plain = " ".join(plain.split()).replace(" and ", ",")
+    plain = re.sub(r"([ap])\.m\b\.?", r"\1m", plain)
     plain = plain.replace("every day", "daily").replace("all day", "00:00-24:00")
     return re.sub(r" ?[-\u2010-\u2015\u2212] ?| to ", "-", plain)
 

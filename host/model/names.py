@@ -21,7 +21,9 @@ WORD = re.compile(r"[^\W_]+")
 
 
 def tidy_name(text: str, what: str = "name") -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).split()).strip("\ufeff\u200b")
+    name = " ".join(unicodedata.normalize("NFC", text).split()).strip(" \ufeff\u200b")
+    if not name:
+        raise BadInput(f"The {what} is empty: give one.")
     if not any(letter.isalnum() for letter in name):
         raise BadInput(f'The {what} "{name[:20]}" has no letter or digit: give one that has.')
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
@@ -144,7 +146,10 @@ def _each_word(words: list[str]) -> list[tuple[str, str]]:
 
 
 def _garbled(name: str) -> list[tuple[str]]:
-    """What is left of it in a wrong encoding, or without its spaces, if that is enough to know it by."""
+    """What is left of it in a wrong encoding, or without its spaces, if that is enough to know it by.
+
+    It comes in a tuple, so that as a key it never equals a `likeness`.
+    """
     letters = re.sub(r"[^a-z0-9]", "", name.lower())
     return [(letters,)] if len(letters) > 4 and letters.isalpha() else []
 

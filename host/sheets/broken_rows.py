@@ -16,7 +16,8 @@ WHOLE = {
     **dict.fromkeys(
         ("expires", "starts"), re.compile(r"(\d{4}|\d{4}\D\d\d\D\d\d|\D(?!20)\d\d|[mz]|never|any)$")
     ),
-    **dict.fromkeys(("card", "cards", "id"), re.compile(r"none$")),
+    **dict.fromkeys(("card", "id"), re.compile(r"none$")),
+    "cards": re.compile(r"(none|\b0\d{9})$"),  # padded to its ten digits
 }
 
 

@@ -197,6 +197,7 @@ class SheetComparison:
         return person.cards if cards == set(person.cards) else tuple(sorted(cards))
 
     def _check_change(self, row: Row, before: Person, after: Person) -> None:
+        """Raises if the row may be somebody else's, or would leave their groups limiting nothing."""
         if before.member_id and "id" in row and not read_id(row["id"]):
             raise BadInput(
                 f'With no ID, the row could be that of "{before.title}" or of a namesake: fill it in.'
@@ -214,9 +215,10 @@ class SheetComparison:
             )
 
     def _tally(self, line: int, row: Row, before: Person | None, after: Person) -> None:
+        """Adds the row to the result's changes, and to each of its lists that applies."""
         result, access = self.result, after.access
         empty = {column for column in WORDED if row.get(column) == ""}
-        lifted = {column for column in empty if getattr(access, column) == getattr(Access(), column)}
+        unset = {column for column in empty if getattr(access, column) == getattr(Access(), column)}
         if access.groups:  # then doors and hours of their own are the exception
             limits = {"starts", "expires"}
             empty -= {"doors"} if access.doors == () else set()
@@ -226,9 +228,9 @@ class SheetComparison:
         output, old_output = access.card, before and before.access.card
         edits = self.edits.get(after.number)
         for names, applies in (
-            (result.unlimited, not before and has_a_door and lifted & limits),
+            (result.unlimited, not before and has_a_door and unset & limits),
             (result.doorless, not before and not has_a_door and not row.get("doors")),
-            (result.kept, before and (empty - lifted or (row.get("cards") == "" and after.cards))),
+            (result.kept, before and (empty - unset or (row.get("cards") == "" and after.cards))),
             (result.overriding, access.overrides_groups and after != before),
             (result.output_only, self.has_reader and output not in (None, old_output, *after.cards)),
             (result.still_suspended, access.suspended and _says_suspended(row) is False),

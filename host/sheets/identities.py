@@ -84,8 +84,7 @@ class Identities:
             raise BadInput(
                 f'{claim}, and "{other.title}" is somebody else: check that IDs and names were sorted as one.'
             )
-        has_credentials = person.fingers or person.cards or person.has_pin
-        is_harmless = old[:1] == new[:1] and not (has_credentials or passes_on_access)
+        is_harmless = old[:1] == new[:1] and not (person.has_a_credential or passes_on_access)
         if likeness(old) != likeness(new) and (not is_harmless or self._doubt(name, None, person)):
             raise Unvouched(
                 f'{claim}, so "{name}" could be their new name or another person, who would take over their'

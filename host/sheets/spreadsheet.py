@@ -35,6 +35,18 @@ class Sheet(NamedTuple):
     problems: list[Problem]
 
 
+class Candidate(NamedTuple):
+    """A row that may hold the headings."""
+
+    known: int  # how many of its cells are headings
+    titles: int  # how many rows come before it
+    width: int
+
+    @property
+    def merit(self) -> tuple[int, int, int]:
+        return self.known, -self.titles, self.width
+
+
 Meaning = Callable[[str], str | None]  # of a cell, if it were a heading
 
 
@@ -45,8 +57,8 @@ def read_sheet(path: Path, encoding: str, tab: str | None, meaning: Meaning) -> 
         raise BadInput(f"{path} is an old .xls file, or has a password: save it as .xlsx or CSV, with none.")
     if content.startswith(ZIP):
         table = read_workbook(path, content, tab, lambda rows: _lists_people(rows, meaning))
-        _, titles, _ = _best_headings(table, meaning)
-        rows = {line: cells for line, row in enumerate(table, 1) if line > -titles and (cells := _tidy(row))}
+        titles = _best_headings(table, meaning).titles
+        rows = {line: cells for line, row in enumerate(table, 1) if line > titles and (cells := _tidy(row))}
         _check_size(path, len(rows), 0)
         return _under_headings(rows, None, [])
     if tab is not None:
@@ -105,16 +117,14 @@ def _find_headings(top: str, meaning: Meaning) -> tuple[int, str]:
         delimiter: _best_headings(csv.reader(io.StringIO(top, newline=""), delimiter=delimiter), meaning)
         for delimiter in DELIMITERS
     }
-    delimiter = max(best, key=best.__getitem__)
-    return -best[delimiter][1], delimiter
+    delimiter = max(best, key=lambda each: best[each].merit)
+    return best[delimiter].titles, delimiter
 
 
-def _best_headings(rows: Iterable[list[str]], meaning: Meaning) -> tuple[int, int, int]:
-    """Of the first row with the most known headings: how many, minus the rows before it, and its width."""
-    return max(
-        (
-            (len(set(filter(meaning, cells[:MAX_COLUMNS]))), -number, len(cells))
-            for number, cells in enumerate(islice(rows, MAX_TITLE_ROWS))
-        ),
-        default=(0, 0, 0),
+def _best_headings(rows: Iterable[list[str]], meaning: Meaning) -> Candidate:
+    """The first row with the most known headings."""
+    candidates = (
+        Candidate(len(set(filter(meaning, cells[:MAX_COLUMNS]))), number, len(cells))
+        for number, cells in enumerate(islice(rows, MAX_TITLE_ROWS))
     )
+    return max(candidates, key=lambda each: each.merit, default=Candidate(0, 0, 0))

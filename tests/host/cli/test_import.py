@@ -111,6 +111,8 @@ def test_a_card_or_a_name_that_may_be_cut_off(owner):
     owner("import", sheet(BEN))
     assert "whole or cut off" in owner.refused("import", sheet("name,card\nBen,12"))
     assert "whole or cut off" in owner.refused("import", sheet("doors,name\nnone,Be"))
+    assert "whole or cut off" in owner.refused("import", sheet("name,cards\nBen,001396116"))
+    owner("import", sheet("name,cards\nBen,0013961168"))
 
 
 @settings(max_examples=12, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -66,3 +66,8 @@ def test_any_text_gives_a_date_or_a_refusal(text):
         assert 2000 <= parse_date(text).year <= 2099
     except RidgelatchError as error:
         assert "write it" in str(error)
+
+
+def test_a_spreadsheets_count_of_days_is_named():
+    with pytest.raises(RidgelatchError, match="format its column as dates"):
+        parse_date("47848")

@@ -15,6 +15,7 @@ OFFICE = "Mon-Fri 09:00-17:00"
         ("mon-fri 9:00-17:00", OFFICE),
         ("Monday to Friday: 9am – 5pm", OFFICE),
         ("weekdays 9-17", OFFICE),
+        ("Mon-Fri 9 a.m. - 5 p.m.", OFFICE),
         ("Mo-Fr 0900-1700", OFFICE),
         ("Mon, Tue, Wed, Thurs & Fri 9.00-17.00", OFFICE),
         ("Ｍｏｎ－Ｆｒｉ\u00a009:00:00-17:00:00", OFFICE),
