@@ -33,18 +33,20 @@ class Ledger(NamedTuple):
     # The first release kept no stamps: only a bound on its own revisions, and perhaps a digest.
     inherited: Stamp | None = None
     held_digest: str = ""  # that of the roster which `held` describes exactly, if it does
+    own: frozenset[Held] | None = None  # while the roster is foreign: what this site had put on the door
 
     @classmethod
     @lru_cache(RECENT)
     def loads(cls, text: str | None) -> Self:
-        stamps, held, flashed_revision, inherited, *rest = json.loads(text) if text else cls()
-        return cls(
-            tuple(map(Stamp._make, stamps)),
-            None if held is None else frozenset(_unlisted(held)),
-            flashed_revision,
-            inherited and Stamp(*inherited),
-            *rest,
+        stored: Any = cls(*json.loads(text or "[]"))
+        held, own = (
+            None if each is None else frozenset(_unlisted(each)) for each in (stored.held, stored.own)
         )
+        stamps, inherited = (
+            tuple(map(Stamp._make, stored.stamps)),
+            stored.inherited and Stamp(*stored.inherited),
+        )
+        return cls(stamps, held, stored.flashed_revision, inherited, stored.held_digest, own)
 
     def dumps(self) -> str:
         return json.dumps(self, default=_listed)
@@ -59,6 +61,17 @@ class Ledger(NamedTuple):
         if is_damaged:
             return any(stamp.revision == status.revision for stamp in self.stamps)
         return Stamp.of(status) in self.stamps
+
+    @property
+    def given(self) -> set[tuple[int, str]]:
+        """The person and mark of each credential on the door that this site put there."""
+        return {each[:2] for each in (self.held if self.own is None else self.own) or ()}
+
+    def seeing(self, status: Status, held: frozenset[Held], is_exact: bool) -> "Ledger":
+        """After a look at the door."""
+        given = None if self.owns(status) else self.given
+        own = None if given is None else frozenset(each for each in held if each[:2] in given)
+        return self._replace(held=held, held_digest=status.digest.hex() if is_exact else "", own=own)
 
     def next_revision(self, status: Status) -> int:
         """The step is random, so that two copies of a site seldom take the same one."""

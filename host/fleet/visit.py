@@ -15,6 +15,7 @@ from host.fleet.wanted import Wanted
 from host.link.client import DoorClient, Status
 from host.link.flashing import Flashed, OlderRoster, Progress, card_changes, send
 from host.link.holdings import NOBODY, Held, excess, holdings
+from host.link.pruning import Pruning, prune
 from host.link.released import as_released, is_held
 from host.link.roster import Roster
 from host.link.survey import survey
@@ -80,6 +81,33 @@ class Visit:
             found.is_foreign, found.site_revision = False, revision
         return found
 
+    def narrow(self) -> Findings:
+        """For a door that may not be given this site's roster: it loses only what this site has taken away.
+
+        A foreign roster stays foreign, and keeps whatever the other copy added.
+        """
+        status, held = self._look()
+        with self.site.snapshot():
+            (wanted, ledger), removed = self._recall(), self.site.people.gone()
+        suspended = {each.number for each in wanted.admitted.people if each.access.suspended}
+        withdrawn = ledger.given - {each[:2] for each in holdings(wanted.of(self.door))}
+        revision = ledger.next_revision(status)
+
+        def before_commit(digest: bytes) -> None:
+            if Stamp.of(self.client.status()) != Stamp.of(status):
+                raise Overtaken
+            if not self.found.is_foreign:
+                with self.site.record():
+                    latest = self._ledger()
+                    stamps = (*latest.stamps, Stamp(revision, digest.hex()))
+                    self.site.doors.set_ledger(self.door, latest._replace(stamps=stamps).dumps())
+
+        pruning = Pruning(removed, suspended, withdrawn)
+        if not status.is_released and any(map(pruning.affects, held)):
+            prune(self.client, pruning, revision, before_commit)
+            self._look()
+        return self.found
+
     def empty(self) -> None:
         """The door admits nobody afterwards. If its roster was another copy's, the empty one is not ours."""
         keep_time(self.site, self.client)  # which dates its log
@@ -105,8 +133,7 @@ class Visit:
             with self.site.record():
                 if self._ledger() != ledger:
                     continue  # a flash went on meanwhile, so the answer may be stale
-                exact = ledger._replace(held_digest=status.digest.hex() * is_exact)
-                self._note(exact, held, status.digest, status.capacity)
+                self._note(ledger.seeing(status, held, is_exact), status.digest, status.capacity)
                 if status.time is not None:
                     self.site.doors.clock_read(self.door, status.time)
             self.found.status, self.found.is_foreign = status, not ledger.owns(status)
@@ -127,8 +154,9 @@ class Visit:
                 if any(excess(news, holdings(allowed), allowed.zone)):
                     raise Overtaken
                 ledger = self._ledger()
-                ledger = ledger._replace(stamps=(*ledger.stamps, stamp), held_digest="")
-                self._note(ledger, coming | (ledger.held or held), None, status.capacity)
+                either = coming | (ledger.held or held)
+                ledger = ledger._replace(stamps=(*ledger.stamps, stamp), held=either, held_digest="")
+                self._note(ledger, None, status.capacity)
             expected.add(stamp)
 
         return before_commit
@@ -140,6 +168,8 @@ class Visit:
     def _ledger(self) -> Ledger:
         return Ledger.loads(self.site.doors.ledger(self.door))
 
-    def _note(self, ledger: Ledger, held: frozenset[Held], digest: bytes | None, capacity: int) -> None:
-        self.site.doors.set_ledger(self.door, ledger._replace(held=held).dumps())
-        self.site.doors.seen(self.door, digest, {each.person for each in held} - {NOBODY}, capacity)
+    def _note(self, ledger: Ledger, digest: bytes | None, capacity: int) -> None:
+        self.site.doors.set_ledger(self.door, ledger.dumps())
+        self.site.doors.seen(
+            self.door, digest, {each.person for each in ledger.held or ()} - {NOBODY}, capacity
+        )

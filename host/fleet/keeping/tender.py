@@ -125,9 +125,9 @@ class Tender:
         visit = Visit(self.site, door, client, self.shared.wanted)
         try:
             if door.restored_revision is not None and self._would_widen(visit):
-                found = replace(visit.found, problem=RESTORED, site_revision=revision)
-            else:
-                found = visit.flash(False, mind_lockdown)
+                found = replace(visit.narrow(), problem=RESTORED, site_revision=revision)
+            elif (found := visit.flash(False, mind_lockdown)).is_foreign:
+                found = replace(visit.narrow(), site_revision=found.site_revision)
         except RidgelatchError as error:
             if isinstance(error, Unreachable | Unavailable) and not isinstance(error, Refused):
                 raise
@@ -177,8 +177,9 @@ class Tender:
             return
         self._line.close()
         cables, port = self.shared.cables, usual_port(door) or ""
-        if (other := cables.get(port, door.name)) != door.name and self.site.doors.find(other):
-            raise Conflict(f"the board on {port} is door {other}, not {door.name}")
+        other = self.site.doors.find(cables.get(port, door.name))
+        if other and other.name != door.name and usual_port(other) == port:
+            raise Conflict(f"the board on {port} is door {other.name}, not {door.name}")
         try:
             with reach(self.site, door) as client:
                 yield client

@@ -17,7 +17,13 @@ held = st.frozensets(st.builds(Held, numbers, marks, numbers, st.none() | limits
 
 @given(
     st.builds(
-        Ledger, st.lists(stamps, max_size=3).map(tuple), st.none() | held, numbers, st.none() | stamps, marks
+        Ledger,
+        st.lists(stamps, max_size=3).map(tuple),
+        st.none() | held,
+        numbers,
+        st.none() | stamps,
+        marks,
+        st.none() | held,
     )
 )
 def test_a_ledger_survives_storage(ledger):

@@ -15,6 +15,7 @@ from host.fleet.precedence import ahead_of_keeper
 from host.fleet.wanted import following
 from host.link.channel import Link, Refused
 from host.link.flashing import ATTEMPTS
+from tests.support.flashing import SMALL, refusal
 from tests.support.wired import ADA, BEN, CY, copy_of, enrol, unplug
 
 PASSPHRASE = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
@@ -153,9 +154,78 @@ def test_a_restore_lets_nobody_back_in_by_itself(owner, door, start):
     owner("restore", "saved", "--force", env=PASSPHRASE)
     rounds = start()
     assert rounds(3).problem == RESTORED and not door.admits(CY)
-    owner("remove", "Cy")
     owner("remove", "Ben")
-    assert not rounds().problem and not door.admits(BEN)
+    assert rounds().problem == RESTORED and [door.admits(each) for each in (ADA, BEN, CY)] == [
+        True,
+        False,
+        False,
+    ]
+    owner("remove", "Cy")
+    assert not rounds().problem and "up to date" in owner("status").stdout
+
+
+@pytest.mark.parametrize("change", ["remove Ben", "remove Ben --forget", "access Ben --suspend"])
+def test_a_door_that_awaits_a_review_shuts_out_whoever_is_removed_and_nobody_else(owner, door, start, change):
+    other = copy_of(owner)
+    enrol(other, "Cy", CY)
+    enrol(other, "Ada", 11)
+    enrol(other, "Ben", 12)
+    other("flash")
+    rounds = start()
+    rounds()
+    enrol(owner, "Di", 4)
+    owner(*change.split())
+    assert rounds().is_foreign
+    door.settle()
+    on_door = flash_of(door)
+    assert rounds(3, every_s=tender.REVISIT_S).is_foreign and flash_of(door) == on_door
+    assert [seed for seed in (ADA, 11, BEN, 12, CY, 4) if door.admits(seed)] == [ADA, 11, CY]
+    assert "Ben would get in" in refusal(other)
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [("card remove Ben 1001", [BEN, 1002]), ("access Ben --doors none", [1002]), ("remove Ben", [])],
+)
+def test_a_door_that_awaits_a_review_loses_the_credentials_that_this_site_took_away(
+    today, owner, wiring, start, change, left
+):
+    door = wiring.install(owner, settings={"reader": {"d0": 20, "d1": 21}}, blocks=SMALL)
+    enrol(owner, "Ben", BEN)
+    owner("card", "add", "Ben", 1001)
+    owner("flash")
+    other = copy_of(owner)
+    other("card", "add", "Ben", 1002)
+    other("flash")
+    owner("status", status=2)  # which must not forget what this site had put there
+    owner(*change.split())
+    assert start()().is_foreign
+    cards = [card for card in (1001, 1002) if door.door.store.by_card(card, 24)]
+    assert [BEN] * door.admits(BEN) + cards == left
+
+
+def test_taking_somebody_off_a_foreign_roster_undoes_no_removal_made_meanwhile(owner, door, wiring, start):
+    other = copy_of(owner)
+    enrol(other, "Cy", CY)
+    other("flash")
+    other("access", "Cy", "--suspend")
+    owner("remove", "Ben")
+    wiring.once(messages.BEGIN_UPDATE, lambda: other("flash"))
+    start()(2)
+    assert [door.admits(each) for each in (ADA, BEN, CY)] == [True, False, False]
+
+
+def test_a_port_that_a_door_has_left_serves_the_next(owner, door, wiring, start):
+    wiring.install(owner, "back")
+    rounds = start()
+    rounds()
+    wiring.rigs = {"front": wiring.rigs["back"], "elsewhere": door}
+    with rounds.site.change():
+        for name, port in (("back", "front"), ("front", "elsewhere")):
+            record = rounds.site.doors.get(name)
+            rounds.site.doors.installed(record, record.settings, port)
+    rounds(2)
+    assert rounds.tenders["back"].found.status
 
 
 def test_a_door_that_lost_the_time_is_told_at_once(door, start):
