@@ -13,7 +13,7 @@ from host.model.zones import start_of
 
 
 class Admitted:
-    """The site at one moment, in a form that other threads may use."""
+    """The people at one moment, in a form that other threads may use."""
 
     def __init__(self, site: Site) -> None:
         with site.snapshot():

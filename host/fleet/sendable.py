@@ -57,7 +57,7 @@ def _as_held(member: Member, marks: set[tuple[int, str]]) -> Member:
 
 
 def _shortened(roster: Roster, capacity: int) -> Roster:
-    """The last resort, when longer names or more hours no longer fit: the newest people wait."""
+    """The last resort, when longer names or more hours no longer fit: some people are left out."""
     members = sorted(roster.holders, key=lambda member: member.number)
     counts = range(len(members) + 1)
     count = bisect_right(

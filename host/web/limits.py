@@ -38,10 +38,8 @@ class Guesses:
 
     def wait_s(self, account: str, address: str) -> int:
         """How long to wait; or 0, and then this counts as a guess."""
-        now, keys = (
-            time.monotonic(),
-            {f"account {account}": FREE_GUESSES, f"from {address}": 4 * FREE_GUESSES},
-        )
+        now = time.monotonic()
+        keys = {f"account {account}": FREE_GUESSES, f"from {address}": 4 * FREE_GUESSES}
         with self._lock:
             counts, wait_s = {}, 0.0
             for key, free in keys.items():

@@ -47,8 +47,8 @@ class Chores:
         self._due[name] = time.monotonic() + RETRY_S
         try:
             chore()
-        except (RidgelatchError, OSError) as error:
-            log.error("%s", error)
+        except Exception as error:
+            log.error("%s", error, exc_info=not isinstance(error, RidgelatchError | OSError))
             self.problems[name] = str(error)
         else:
             self._due[name] = time.monotonic() + EVERY_S[name]

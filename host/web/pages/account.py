@@ -1,5 +1,6 @@
 """Logging in and out, and an admin's own password."""
 
+import math
 import re
 import threading
 
@@ -62,7 +63,7 @@ def _verified(name: str, password: str, refusal: str) -> Admin:
     who = known.stamp if known else f"called {lookup(name)}", request.remote_addr or ""
     if wait_s := _gate().guesses.wait_s(*who):
         g.status = 429
-        wait = f"{wait_s} seconds" if wait_s < 100 else f"{-(-wait_s // 60)} minutes"
+        wait = f"{wait_s} seconds" if wait_s < 100 else f"{math.ceil(wait_s / 60)} minutes"
         raise BadInput(f"Too many wrong passwords: try again in {'a moment' if wait_s == 1 else wait}.")
     with _hashing:
         if not (found := admins.verify(site(), name, password)):

@@ -37,6 +37,10 @@ class Item(NamedTuple):
     text: str = ""
     link: Offer | None = None
 
+    @property
+    def is_grave(self) -> bool:
+        return self.urgency <= Urgency.ADMITS
+
 
 # For each field of `Names`.
 STILL_ADMITS = (
@@ -55,6 +59,10 @@ ALARMS = {
     "events_lost": "Events were lost",
     "events_dropped": "Events were lost",
 }
+FOREIGN = (
+    "It holds a roster that this copy of the site did not write."
+    " That happens after a restore, or if another computer flashes it."
+)
 AFTER_A_CUT = "After a power cut it refuses {people} until this service reaches it."
 # None where the door's card or another item says it.
 TROUBLES: dict[Trouble, tuple[Urgency, str, str] | None] = {
@@ -102,7 +110,7 @@ EXPLAINED = (Trouble.OVERFULL, Trouble.UNFIT, Trouble.OLD_FIRMWARE)  # they say 
 
 def of_site(doors: Sequence[DoorState]) -> list[Item]:
     items = [*_alarms(), *(item for door in doors for item in _of_door(door)), *_of_service(bool(doors))]
-    return [*_held_back(doors), *sorted(items, key=lambda item: item.urgency)]
+    return sorted(items, key=lambda item: item.urgency)
 
 
 def of_door(door: DoorState) -> list[Item]:
@@ -128,17 +136,6 @@ def clocks(doubt: ClockDoubt) -> str:
 
 def link(label: str, endpoint: str, is_post: bool = False, **values: Any) -> Offer | None:
     return Offer(label, url_for(endpoint, **values), is_post) if may(endpoint) else None
-
-
-def _held_back(doors: Sequence[DoorState]) -> Iterator[Item]:
-    """Only an owner can end this, so it comes first: as one item, which cannot push an alarm out of sight."""
-    if names := [door.door for door, *_ in doors if awaits_review(door) and any(door.surplus)]:
-        yield Item(
-            Urgency.ALARM,
-            f"Removals and suspensions are not reaching {some_of(names)}",
-            "Until an owner has reviewed a door's roster, it lets in people whom this site does not.",
-            link(f"Review {names[0]}", "doors.overwrite", name=names[0]),
-        )
 
 
 def _alarms(door: str | None = None) -> Iterator[Item]:
@@ -194,7 +191,7 @@ def _of_door(state: DoorState) -> Iterator[Item]:
         )
     yield from _hindrances(door)
     for kind, people, amount, detail in door.concerns:
-        if words := TROUBLES.get(kind, (Urgency.CHORE, f"reports {kind.replace('_', ' ')}", "{detail}")):
+        if words := TROUBLES[kind]:
             title, text = (
                 each.format(people=some_of(people), amount=amount, detail=detail) for each in words[1:]
             )
@@ -202,13 +199,12 @@ def _of_door(state: DoorState) -> Iterator[Item]:
 
 
 def _hindrances(door: Standing) -> Iterator[Item]:
-    name, review = f"Door {door.door}", link("Review", "doors.overwrite", name=door.door)
-    if door.is_foreign:
-        cause = "It holds a roster that this copy of the site did not write."
-        cause += " That happens after a restore, or if another computer flashes it."
-        yield Item(Urgency.ADMITS, f"{name} is not being updated", cause, review)
-    elif door.problem == RESTORED:
-        yield Item(Urgency.ADMITS, f"{name} is not being updated", RESTORED, review)
+    name = f"Door {door.door}"
+    if awaits_review(door):
+        review = link("Review", "doors.overwrite", name=door.door)
+        yield Item(
+            Urgency.ADMITS, f"{name} waits for a review", FOREIGN if door.is_foreign else RESTORED, review
+        )
     elif door.problem and not (door.status and any(each.kind in EXPLAINED for each in door.concerns)):
         yield Item(
             Urgency.FAULT, f"{name} {'is held up' if door.status else 'is not answering'}", door.problem

@@ -5,7 +5,8 @@ from flask import Blueprint, render_template, request
 from host.api import credentials, directory, people
 from host.model.cards import card_text
 from host.model.roles import Role
-from host.web.pages.people import narrowed, page_of, show
+from host.web.pages.delays import narrowed, warn_of_delays
+from host.web.pages.people import page_of, show
 from host.web.views import Page, attempt, confirmation, done, is_confirmed, needs, posted, site
 
 blueprint = Blueprint("credentials", __name__, url_prefix="/people/<int:number>")
@@ -74,6 +75,8 @@ def new_pin(number: int) -> Page:
         )
     with attempt():
         pin = credentials.new_pin(site(), person.key, is_duress, replace=has_one)
+        if has_one:
+            warn_of_delays()
         return render_template("pin.html", pin=pin, is_duress=is_duress)
     return show(number)
 

@@ -6,17 +6,18 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 
 from host.api import doors, modes, open_hours
 from host.api.keeping import DoorState
-from host.api.modes import Ordered
+from host.api.modes import Mode, Ordered
 from host.errors import BadInput, NotFound, Unconfirmed
-from host.model.hours import EXAMPLE
+from host.model.hours import DAYS, EXAMPLE
 from host.model.roles import Role
-from host.web.filters import some_of
+from host.web.filters import options, some_of
 from host.web.pages import attention
+from host.web.pages.delays import narrowed
 from host.web.views import Page, about, attempt, confirmation, done, is_confirmed, keeper, needs, posted, site
 
 blueprint = Blueprint("doors", __name__, url_prefix="/door")
 
-DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+WEEKDAYS = options(day[:3].title() for day in DAYS)
 # For each field of `Names`.
 GAINS = (
     "{} would get in",
@@ -39,9 +40,7 @@ LOSSES = (
 def index() -> Page:
     door = _chosen()
     hours = open_hours.listed(site(), door.standing.door)
-    return render_template(
-        "door.html", door=door, items=attention.of_door(door), hours=hours, days=[(day, day) for day in DAYS]
-    )
+    return render_template("door.html", door=door, items=attention.of_door(door), hours=hours, days=WEEKDAYS)
 
 
 @blueprint.get("/live")
@@ -136,14 +135,13 @@ def add_hours() -> Page:
 @blueprint.route("/hours/remove", methods=["GET", "POST"])
 @needs(Role.OWNER)
 def remove_hours() -> Page:
-    number = request.args.get("number", type=int)
-    if not (
-        hours := next((each for each in open_hours.listed(site(), _name()) if each.number == number), None)
-    ):
+    number = request.args.get("number", 0, int)
+    listed = {each.number: each for each in open_hours.listed(site(), _name())}
+    if not (hours := listed.get(number)):
         raise NotFound("Those open hours are over, or have been removed.")
     if is_confirmed():
         open_hours.remove(site(), hours.number)
-        return done("The open hours are removed.", _back())
+        return narrowed("The open hours are removed.", _back())
     effects = [f"The door {hours.door} will stay locked on {hours.text}. Members still get in."]
     return confirmation("Remove these open hours?", effects, "Remove open hours", _back())
 
@@ -198,7 +196,7 @@ def _obeyed(answers: Sequence[Ordered], words: str) -> Page:
         flash(
             f"Not confirmed by {some_of([each.door for each in failed])}: {failed[0].problem}."[:800], "bad"
         )
-    if waiting := [each.door for each in failed if each.modes.mode == "lockdown_pending"]:
+    if waiting := [each.door for each in failed if each.modes.mode == Mode.LOCKDOWN_PENDING]:
         flash(f"The lockdown waits for {some_of(waiting)}, and is delivered as soon as it can be.", "warn")
     keeper().refresh([each.door for each in answers])
     return redirect(_back(), 303)
@@ -216,7 +214,7 @@ def _name() -> str:
 
 
 def _names() -> list[str]:
-    """None stands for every door."""
+    """An empty list stands for every door."""
     return [_name()] if "name" in request.args else []
 
 

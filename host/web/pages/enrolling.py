@@ -106,8 +106,7 @@ def _enrol(sitting: Sitting, new: NewFinger, kind: str) -> Ending:
 def _tap(sitting: Sitting) -> Ending:
     number = tapping.read_card(sitting.site, sitting.place, sitting.say, meanwhile=sitting.go_on)
     sitting.go_on()
-    person = directory.numbered(
-        sitting.site, sitting.person.number
-    )  # their name may have passed on meanwhile
+    # By number, since their name may have passed to somebody else meanwhile.
+    person = directory.numbered(sitting.site, sitting.person.number)
     held = credentials.add_card(sitting.site, person.key, number)
     return Ending("good", f"Gave {person.title} the card {card_text(held.number)}.")

@@ -9,8 +9,8 @@ from host.errors import BadInput, Conflict, NotFound
 from host.model.grants import Grant, Group
 from host.model.roles import Role
 from host.web.filters import counted
+from host.web.pages.delays import narrowed
 from host.web.pages.grants import grant_fields, posted_grant
-from host.web.pages.people import narrowed
 from host.web.views import Page, attempt, confirmation, done, is_confirmed, needs, posted, site
 
 blueprint = Blueprint("groups", __name__, url_prefix="/groups")

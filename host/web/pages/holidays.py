@@ -7,8 +7,8 @@ from host.model.dates import parse_date, parse_days
 from host.model.names import tidy_name
 from host.model.roles import Role
 from host.web.filters import day
-from host.web.pages.people import narrowed
-from host.web.views import Page, about, attempt, confirmation, done, is_confirmed, needs, posted, site
+from host.web.pages.delays import narrowed
+from host.web.views import Page, about, attempt, confirmation, is_confirmed, needs, posted, site
 
 blueprint = Blueprint("holidays", __name__, url_prefix="/holidays")
 
@@ -43,7 +43,7 @@ def remove() -> Page:
             f"Remove the holiday {_in_words(days)}?", effects, "Remove holiday", url_for(".index")
         )
     holidays.remove(site(), days)
-    return done(f"Removed the holiday {_in_words(days)}.", url_for(".index"))
+    return narrowed(f"Removed the holiday {_in_words(days)}.", url_for(".index"))
 
 
 def _in_words(days: str) -> str:

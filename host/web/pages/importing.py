@@ -13,7 +13,7 @@ from host.errors import BadInput, Conflict
 from host.model.dates import ORDERS
 from host.model.roles import Role
 from host.web.filters import counted
-from host.web.pages.people import narrowed
+from host.web.pages.delays import narrowed
 from host.web.views import Page, attempt, needs, posted, site
 
 blueprint = Blueprint("importing", __name__, url_prefix="/import")

@@ -1,6 +1,6 @@
 """Find, add, change, suspend, remove and export people. A page names its person by number."""
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 
 from host.api import directory, disclosure, explaining, groups, people
 from host.api.site import door_names
@@ -14,28 +14,14 @@ from host.model.roles import Role
 from host.model.rows import HEADINGS, as_row
 from host.model.zones import today
 from host.web.downloads import download, spreadsheet
-from host.web.filters import some_of
-from host.web.pages.attention import awaits_review
+from host.web.pages.delays import narrowed
 from host.web.pages.grants import grant_fields, posted_grant
-from host.web.views import (
-    Page,
-    about,
-    attempt,
-    confirmation,
-    done,
-    is_confirmed,
-    keeper,
-    may,
-    needs,
-    posted,
-    site,
-)
+from host.web.views import Page, about, attempt, confirmation, done, is_confirmed, may, needs, posted, site
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 
 ROWS = 50
 STATES = {"suspended": "Suspended", "expired": "Past their last day", "unenrolled": "Not yet enrolled"}
-IN_BACKUPS = "Earlier backups still hold a copy."
 
 
 @blueprint.get("")
@@ -140,7 +126,7 @@ def forget(number: int) -> Page:
     if not is_confirmed():
         effects = [
             "Their name is erased, and their past events name nobody. This cannot be undone.",
-            IN_BACKUPS,
+            "Earlier backups still hold a copy.",
         ]
         return confirmation(f"Forget {names[number]}?", effects, "Forget", url_for(".removed"))
     people.forget_removed(site(), number)
@@ -163,19 +149,6 @@ def disclose(number: int) -> Page:
 
 def page_of(person: Person) -> str:
     return url_for("people.show", number=person.number)
-
-
-def narrowed(message: str, url: str) -> Page:
-    """`done`, for a change that may take access away: it names the doors that cannot hear of it now."""
-    answer = done(message, url)
-    if silent := [each.standing.door for each in keeper().doors() if not each.standing.status]:
-        flash(
-            f"These doors are not answering, and keep the old rules until they are back: {some_of(silent)}.",
-            "warn",
-        )
-    if waiting := [each.standing.door for each in keeper().doors() if awaits_review(each.standing)]:
-        flash(f"These doors keep the old rules until an owner reviews them: {some_of(waiting)}.", "warn")
-    return answer
 
 
 def _form(person: Person | None) -> Page:

@@ -11,6 +11,7 @@ from host.api.site import configure
 from host.errors import BadInput, Unconfirmed
 from host.model.roles import Role
 from host.model.zones import zone_named
+from host.web.pages.delays import narrowed
 from host.web.views import Page, attempt, confirmation, done, is_confirmed, needs, posted, site, typed_twice
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
@@ -48,7 +49,7 @@ def set_zone() -> Page:
             ]
             return confirmation("Change the time zone?", effects, "Change time zone", url_for(".index"))
         configure(site(), zone=new)
-        return done(f"The time zone is {new}.", url_for(".index"))
+        return narrowed(f"The time zone is {new}.", url_for(".index"))
     return index()
 
 
@@ -70,7 +71,7 @@ def set_rate() -> Page:
                 "They would be withdrawn, and those people need new ones.",
             ]
             return confirmation("Withdraw short PINs?", effects, "Withdraw PINs", url_for(".index"))
-        return done(f"The false-accept rate is 1 in {new:,}.", url_for(".index"))
+        return narrowed(f"The false-accept rate is 1 in {new:,}.", url_for(".index"))
     return index()
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from host.api import changes, open_hours
 from host.api.doors import Trouble
+from host.database.site import open_site
 from host.fleet.precedence import ahead_of_keeper
 from host.fleet.reach import reach
 from host.web.pages.attention import TROUBLES
@@ -122,21 +123,32 @@ def test_what_the_keeper_will_not_do_unasked_an_owner_can_confirm(service):
     service.wait_for("front", lambda door: not door.is_foreign and door.status.fingers == 1)
 
 
-def test_a_removal_that_waits_for_a_review_comes_before_even_an_alarm(service):
+def test_a_door_that_awaits_a_review_takes_a_removal_and_names_whom_it_still_admits(service):
     enrol(service.site, "Ben", 2)
-    service.door(tamper_pin=TAMPER_PIN)
+    service.door()
     staff, site = service.visitor("staff"), service.site
     with ahead_of_keeper(site, site.doors.get("front")):
         other = copy_of(service.owner)
-        other("access", "Ben", "--expires", "2099-01-01")
+        with open_site(other.folder) as theirs:
+            enrol(theirs, "Cy", 3)
         other("flash")
     service.wait_for("front", lambda door: door.is_foreign)
-    assert "are not reaching" not in staff.get("/").text
     answer = staff.post(f"/people/{site.people.get('Ben').number}/remove", follow=True, confirmed="yes")
     assert "until an owner reviews them: front" in answer.text
-    service.wait_for("front", lambda door: door.surplus.people == ["Ben"])
+    service.wait_for("front", lambda door: door.status.fingers == 1 and "Ben" not in door.surplus.people)
     page = staff.get("/").text
-    assert page.index("are not reaching front") < page.index("nclosure open") < page.index("still admits Ben")
+    assert "still admits person" in page and "waits for a review" in page
+
+
+def test_removing_open_hours_names_a_door_that_cannot_hear_of_it(service):
+    with service.powered(may_open=True):
+        number = open_hours.add(service.site, "front", "Mon 10:00-12:00").hours.number
+    wait_until(lambda: not service.state("front").status, "the door to be missed")
+    owner = service.visitor("owner")
+    overlap = owner.post("/door/hours?name=front", days="Mon", opens="11:00", closes="12:00").text
+    assert "first remove those hours" in overlap
+    answer = owner.post(f"/door/hours/remove?name=front&number={number}", follow=True, confirmed="yes")
+    assert "until they are back: front" in answer.text
 
 
 def test_every_trouble_has_words():

@@ -3,10 +3,13 @@
 import html
 import re
 
+from playwright.sync_api import expect
+
 from host.api import groups, holidays, people
 from host.model.access import AccessWords
 from host.model.grants import Grant
 from tests.support.office import fields, problems, words
+from tests.support.web import follow, press
 
 
 def link(visitor, action):
@@ -33,6 +36,20 @@ def test_a_group_is_made_given_hours_and_renamed(service, staff):
     staff.submit(url, slip, holiday_hours="10:00-12:00")
     staff.post(url.replace("/grant", "/edit"), name="Night")
     assert grants(service, "Night") == (Grant(("shop",), "Mon 00:00-01:00, 01:30-02:00", "10:00-12:00"),)
+
+
+def test_back_after_a_refused_form_opens_the_form(service, staff, browse):
+    page = browse("staff")
+    follow(page, "Groups")
+    for name in ("basic", "BASIC", "Night"):
+        page.get_by_label("Name of a new group").fill(name)
+        with page.expect_request("**/groups/add"):
+            press(page, "Add group")
+        page.wait_for_load_state()
+    expect(page.get_by_role("status")).to_contain_text("Added Night")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Groups")
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_changing_one_grant_keeps_its_minutes_and_the_other_grants(service, staff):
@@ -75,5 +92,5 @@ def test_holidays_are_added_and_removed(service, staff):
     assert "24 Dec 2040 to 26 Dec 2040 Christmas" in words(answer)
     url = re.search(r'"(/holidays/remove[^"]*)"', answer.text)[1]
     assert "Remove the holiday" in words(staff.post(url)) and holidays.listed(service.site)
-    staff.post(url, confirmed="yes")
+    assert "until they are back: front, shop" in words(staff.post(url, True, confirmed="yes"))
     assert not holidays.listed(service.site)

@@ -98,3 +98,13 @@ def test_it_rewrites_the_file_after_each_erasure_through_its_site(service):
         people.remove(site, "Ada")
         wait_until(lambda: not site.database.unscrubbed, "the scrub", 8)
         assert template(number) not in service.owner.roster.read_bytes()
+
+
+def test_a_chore_that_fails_in_any_way_shows_on_the_overview(service, monkeypatch):
+    def back_up(site):
+        raise RuntimeError("a fault that nobody foresaw")
+
+    monkeypatch.setattr("host.database.daily.back_up", back_up)
+    owner = service.visitor("owner")
+    owner.post("/settings/backups", passphrase="a long passphrase", passphrase_again="a long passphrase")
+    wait_until(lambda: "that nobody foresaw" in owner.get("/").text, "the problem")

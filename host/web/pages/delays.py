@@ -1,0 +1,23 @@
+"""Tells whoever takes access away which doors may not obey at once."""
+
+from flask import flash
+
+from host.web.filters import some_of
+from host.web.pages.attention import awaits_review
+from host.web.views import Page, done, keeper
+
+
+def narrowed(message: str, url: str) -> Page:
+    """`done`, for a change that may take access away."""
+    answer = done(message, url)
+    warn_of_delays()
+    return answer
+
+
+def warn_of_delays() -> None:
+    doors = [each.standing for each in keeper().doors()]
+    if silent := some_of([door.door for door in doors if not door.status]):
+        flash(f"These doors are not answering, and keep the old rules until they are back: {silent}.", "warn")
+    if waiting := some_of([door.door for door in doors if awaits_review(door)]):
+        advice = "The Doors tab shows whom they still admit."
+        flash(f"These doors may keep the old rules until an owner reviews them: {waiting}. {advice}", "warn")
