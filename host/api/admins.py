@@ -93,6 +93,7 @@ def verify(site: Site, name: str, password: str) -> Admin | None:
 @checked
 def check_password(name: str, password: str) -> None:
     """Raises what `add` or `set_password` would say of it."""
+    password = password.strip()
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise BadInput(
             f"The password is too {'short' if len(password) < SHORTEST_PASSWORD else 'long'}:"
@@ -117,8 +118,8 @@ def _hashed(name: str, password: str) -> str:
 
 
 def _normal(password: str) -> bytes:
-    """Keyboards differ in how they compose accents."""
-    return unicodedata.normalize("NFKC", password).encode(errors="replace")
+    """Keyboards differ in how they compose accents, and a phone or `echo` may add a space."""
+    return unicodedata.normalize("NFKC", password.strip()).encode(errors="replace")
 
 
 @cache

@@ -107,7 +107,7 @@ def changes(site: Site, last: int, as_json: bool) -> None:
 def _password(from_stdin: bool) -> str:
     if from_stdin:
         given = sys.stdin.buffer.read(8 * admins.LONGEST_PASSWORD)
-        return given.decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
+        return given.decode("utf-8-sig", "surrogateescape")
     if not is_interactive():
         raise BadInput("No terminal to ask for the password: pipe it in, with --password-stdin.")
     return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

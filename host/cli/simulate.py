@@ -4,8 +4,9 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -71,8 +72,10 @@ def simulate_door(file: Path | None, runtime: str, model: str, card_bits: int | 
 
 
 def _obey(door: simulation.SimulatedDoor, card_bits: int | None) -> None:
+    cast(TextIOWrapper, sys.stdin).reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     for line in sys.stdin:
-        action, _, argument = line.strip().partition(" ")
+        action, _, argument = line.strip().replace("\t", " ").partition(" ")
+        action = action.lower()
         if action in ("quit", "exit", "q"):
             return
         try:

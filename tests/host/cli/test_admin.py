@@ -29,18 +29,27 @@ def test_the_first_admin_is_an_owner_and_a_later_one_only_looks(owner):
     assert "already an admin" in add(owner, " OLGA", status=2).stderr
 
 
-@pytest.mark.parametrize("piped", [PASSWORD, PASSWORD + "\n", "\ufeff" + PASSWORD + "\r\n"])
+@pytest.mark.parametrize(
+    "piped", [PASSWORD, PASSWORD + "\n", "\ufeff" + PASSWORD + "\r\n", PASSWORD + " \r\n \r\n"]
+)
 def test_a_piped_password_is_stored_only_as_a_hash(owner, piped):
     add(owner, "Olga", password=piped)
     stored = owner.roster.read_bytes()
     assert b"$argon2id$" in stored and PASSWORD.encode() not in stored
     with open_site(owner.folder) as site:
         assert admins.verify(site, "olga", PASSWORD).name == "Olga"
+        assert admins.verify(site, "olga", PASSWORD + " ")
 
 
 @pytest.mark.parametrize(
     ("piped", "words"),
-    [("", "too short"), ("x" * 999, "too long"), ("a" * 12, "easy"), ("two lines\nof text", "one line")],
+    [
+        ("", "too short"),
+        ("  short     ", "too short"),
+        ("x" * 999, "too long"),
+        ("a" * 12, "easy"),
+        ("two lines\nof text", "one line"),
+    ],
 )
 def test_a_poor_password_is_refused(owner, piped, words):
     assert words in owner.refused("admin", "add", "Olga", "--password-stdin", input=piped)

@@ -94,6 +94,11 @@ def test_the_hours_for_one_credential_are_checked_and_outlast_a_restore(owner, d
     assert owner.json(*ask) == {"door": "front", "two": True, "unless": "Mon-Fri 09:00-17:00", "lacking": []}
 
 
+def test_a_script_may_have_a_byte_order_mark_and_any_line_ends(owner):
+    said = owner("simulate", "door", input="\ufeffopen\r\nClose\rskip\t5\nquit\n")
+    assert all(each in said.stdout for each in ("is open", "is shut", "5 s have passed"))
+
+
 def test_a_door_without_a_reader_says_so(owner):
     owner("add", "Ada")
     said = owner("simulate", "door", door_file(""), input="card 5\nkeys 5\nquit\n")
