@@ -63,6 +63,11 @@ def save(site: Site, file: Path, passphrase: Passphrase) -> Census:
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE_LENGTH:
         raise BadInput(f"The passphrase is too short: use {MIN_PASSPHRASE_LENGTH} characters or more.")
+    if passphrase.strip("\ufeff\r\n") != passphrase:  # as when a script takes it from a Windows file
+        raise BadInput(
+            "The passphrase holds a line end or a byte-order mark, which you could not type when you"
+            " restore: remove it."
+        )
 
 
 @checked

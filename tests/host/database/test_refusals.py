@@ -14,6 +14,11 @@ def test_no_backup_is_written_that_is_too_large_to_restore(owner, monkeypatch):
     assert not Path("saved").exists()
 
 
+def test_a_passphrase_that_could_not_be_typed_again_is_refused(owner):
+    for passphrase in ("a long passphrase\r", "\ufeffa long passphrase"):
+        assert "line end" in owner.refused("backup", "saved", env={"RIDGELATCH_PASSPHRASE": passphrase})
+
+
 def test_a_pasted_name_loses_the_marks_and_spaces_round_it(owner):
     owner("add", "\ufeff Ada \u200b")
     assert owner.names() == ["Ada"]
