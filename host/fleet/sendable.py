@@ -1,6 +1,6 @@
 """As much of a roster as a door can take, and why that is not all. No obstacle holds up a removal."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from dataclasses import replace
 
 from device.formats.messages import short_hash
@@ -57,10 +57,16 @@ def _as_held(member: Member, marks: set[tuple[int, str]]) -> Member:
 
 
 def _shortened(roster: Roster, capacity: int) -> Roster:
-    """The last resort, when longer names or more hours no longer fit: some people are left out."""
-    members = sorted(roster.holders, key=lambda member: member.number)
-    counts = range(len(members) + 1)
-    count = bisect_right(
-        counts, False, key=lambda n: not _fits(replace(roster, members=members[:n]), capacity)
-    )
-    return replace(roster, members=members[: count - 1]) if count else type(roster)([], roster.revision)
+    """The last resort, when longer names or more hours no longer fit.
+
+    Names go first, since only the door's events on the network show them. Then people are left out.
+    """
+    named = sorted(roster.holders, key=lambda member: member.number)
+    nameless, most = [member._replace(name="") for member in named], 2 * len(named)
+
+    def cut(steps: int) -> Roster:
+        whole = max(len(named) - steps, 0)
+        return replace(roster, members=(named[:whole] + nameless[whole:])[: most - steps])
+
+    steps = bisect_left(range(most + 1), True, key=lambda steps: _fits(cut(steps), capacity))
+    return cut(steps) if steps <= most else type(roster)([], roster.revision)
