@@ -8,14 +8,11 @@ import re
 import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
-from http.cookiejar import CookieJar
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from host.api import admins, doors, groups, people
 from host.api.keeping import keep
@@ -26,6 +23,7 @@ from host.web import limits
 from host.web.address import parse_address
 from host.web.app import create_app
 from host.web.server import serving
+from tests.support.http_visitor import HttpVisitor
 from tests.support.network.broker import Broker, wait_until
 from tests.support.network.sites import command, enrol, new_site, running_door
 from tests.support.rig import template
@@ -54,7 +52,7 @@ def _measure(members, door_count, events, traffic):
         doors.flash(site)
         service, ask = stack.enter_context(_service(site.folder))
         url, paths = ask()
-        visitor = _Visitor(url)
+        visitor = _Owner(url)
         figures, paths = _use(site, ask, visitor, paths)
         # Every page takes its turn, but the quick ones come more often, as they do in use.
         weights = [1 / ms**2 for ms in figures["page_ms"].values()]
@@ -85,14 +83,15 @@ def _use(site, ask, visitor, paths):
             assert site.settings.revision == revision + 1, name
             ask("settle")
     saves = {name: median(times) for name, times in saves.items()}
-    by_page, waits = zip(*(_removal(site, ask, visitor, False) for _ in range(ROUNDS)), strict=True)
+    removals = [_removal(site, ask, visitor, by_command=False) for _ in range(ROUNDS)]
+    by_page, waits = zip(*removals, strict=True)
     return {
         "page_ms": {path.replace(str(number), "N"): ms for path, ms in pages.items()},
         "slowest_page_ms": max(pages.values()),
         "save_ms": saves,
         "slowest_save_ms": max(saves.values()),
         "remove_s": median(by_page),
-        "remove_command_s": median(_removal(site, ask, visitor, True)[0] for _ in range(ROUNDS)),
+        "remove_command_s": median(_removal(site, ask, visitor, by_command=True)[0] for _ in range(ROUNDS)),
         "erasure_pause_s": median(waits),
     }, list(pages)
 
@@ -197,32 +196,19 @@ def _serve(folder, pipe):
             pipe.send(None)
 
 
-class _Visitor:
-    """An owner, logged in."""
-
+class _Owner(HttpVisitor):
     def __init__(self, url):
-        self.url, self.opener = url, build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
-        self.token = self._token("/login")
+        super().__init__(url)
+        self.take_token("/login")
         assert "Log out" in self.post("/login", {"name": "owner", "password": PASSWORD})
-        self.token = self._token("/")
+        self.take_token("/")
 
     def get(self, path):
         """None for a page that needs arguments."""
         try:
-            return self._open(path)
+            return super().get(path)
         except HTTPError as error:
             assert error.code in (400, 404) and "?" not in path, (path, error)
-
-    def post(self, path, form):
-        """As a browser does, it goes on to the page that follows."""
-        return self._open(path, urlencode(form | {"csrf_token": self.token}, doseq=True).encode())
-
-    def _open(self, path, body=None):
-        with self.opener.open(self.url + path[1:], body) as answer:
-            return answer.read().decode()
-
-    def _token(self, path):
-        return re.search(r'name="csrf_token" value="([^"]+)"', self.get(path))[1]
 
 
 def _seconds(function, *arguments):

@@ -1,43 +1,15 @@
 """`ridgelatch demo --web`, as a newcomer runs it, on a Python that has only what Windows has."""
 
-import os
 import re
-import signal
-import subprocess
 import sys
-from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
 from host.firmware.source import ROOT
-from tests.support.network.broker import wait_until
 from tests.support.web import check_page
+from tests.support.web_demo import web_demo
 
 WITHOUT_POSIX = sys.executable, ROOT / "tests/system/packaging/windows.py"
-
-
-@contextmanager
-def demo(folder):
-    """Yields what it printed, and the address that it gave to the browser."""
-    opened, temporary, own = folder / "opened", folder / "temporary", folder / "own site"
-    temporary.mkdir()
-    browser = folder / "browser"
-    browser.write_text(f"#!{sys.executable}\nimport sys\nopen({str(opened)!r}, 'w').write(sys.argv[1])\n")
-    browser.chmod(0o700)
-    environment = os.environ | {
-        "BROWSER": str(browser),
-        "TMPDIR": str(temporary),
-        "RIDGELATCH_SITE": str(own),
-    }
-    with subprocess.Popen(
-        [*WITHOUT_POSIX, "demo", "--web"], env=environment, stdout=subprocess.PIPE, text=True
-    ) as run:
-        try:
-            said = "".join(run.stdout.readline() for _ in range(3))
-            yield said, wait_until(lambda: opened.exists() and opened.read_text(), "the browser")
-        finally:
-            run.send_signal(signal.SIGTERM)
-    assert run.returncode == 0 and not own.exists() and not list(temporary.iterdir())
 
 
 def test_a_newcomer_opens_a_door_and_enrols_somebody(chromium, tmp_path):
@@ -46,7 +18,7 @@ def test_a_newcomer_opens_a_door_and_enrols_somebody(chromium, tmp_path):
         expect(page.get_by_role("status")).to_contain_text(answer)
 
     with (
-        demo(tmp_path) as (said, entrance),
+        web_demo(WITHOUT_POSIX, tmp_path) as (said, entrance),
         chromium.new_context() as first,
         chromium.new_context() as second,
     ):

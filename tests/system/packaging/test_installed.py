@@ -9,11 +9,14 @@ import venv
 import pytest
 
 from host.firmware.source import ROOT
+from tests.support.http_visitor import HttpVisitor
+from tests.support.web_demo import web_demo
+
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def run(*command, cwd):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -30,11 +33,19 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_the_demo_runs_in_a_fresh_environment(package, tmp_path):
+def test_both_demos_run_in_a_fresh_environment(package, tmp_path):
     requirement = package(tmp_path)
     venv.create(tmp_path / "venv", symlinks=True)
     python = tmp_path / "venv" / "bin" / "python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", requirement, cwd=tmp_path)
 
     assert run(python, "-c", "import device; print(device.__file__)", cwd=tmp_path).startswith(str(tmp_path))
-    run(python.with_name("ridgelatch"), "demo", cwd=tmp_path)  # exits 0 only if the door told fingers apart
+    ridgelatch = python.with_name("ridgelatch")
+    run(ridgelatch, "demo", cwd=tmp_path)  # exits 0 only if the door told fingers apart
+
+    with web_demo([ridgelatch], tmp_path, ENVIRONMENT) as (_, entrance):
+        visitor = HttpVisitor(entrance)
+        visitor.take_token(entrance)
+        assert "finger: admitted" in visitor.post("/practice/press?door=front", {"finger": "Ada"})
+        assert "finger: refused" in visitor.post("/practice/press?door=front", {"finger": "Eve"})
+        assert visitor.get("/static/style.css") and visitor.get("/static/live.js")
