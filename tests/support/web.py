@@ -116,8 +116,8 @@ def service(owner, quick_hashes, monkeypatch):
         yield Service(owner, stack.enter_context(keep(owner.folder)), site, stack)
 
 
-@pytest.fixture(scope="module")  # Playwright's event loop must not outlive the tests that use it
-def chromium():
+@contextmanager
+def launched_chromium():
     if not CHROMIUM:
         pytest.skip("needs Chromium")
     from playwright.sync_api import expect, sync_playwright
@@ -125,6 +125,12 @@ def chromium():
     expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")  # Playwright's event loop must not outlive the tests that use it
+def chromium():
+    with launched_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The manual's links, its index, and the pins in its pictures."""
+"""The manual's links, its index, and its pictures."""
 
 import re
 import tomllib
@@ -6,8 +6,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from host.config.door_file import example
+from tests.system import pictures
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
@@ -42,6 +44,12 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_names_every_page_and_every_picture_is_shown():
     assert not set(MANUAL) - {path for path, _ in links(ROOT / "README.md")}
     assert not set(ROOT.glob("docs/pictures/*")) - {path for page in PAGES for path, _ in links(page)}
+
+
+@pytest.mark.parametrize("name", sorted(p.name for p in pictures.FOLDER.iterdir() if p.suffix != ".svg"))
+def test_every_picture_can_be_remade(name, tmp_path):
+    pictures.MAKERS[name](tmp_path / name, tmp_path)
+    assert Image.open(tmp_path / name).size == Image.open(pictures.FOLDER / name).size
 
 
 def test_the_wiring_shows_the_pins_of_a_new_door_file():
