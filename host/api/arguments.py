@@ -10,7 +10,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from host.database.changes import use_case
+from host.database.use_case import use_case
 from host.errors import BadInput
 
 Arguments = ParamSpec("Arguments")

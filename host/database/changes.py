@@ -11,11 +11,11 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import NamedTuple
 
 from host.database.connection import Database
 from host.database.events import FORGOTTEN
+from host.database.use_case import use_case
 
 # Tables and columns that are only bookkeeping.
 UNWATCHED = set(
@@ -33,8 +33,6 @@ SHOWN = set(
 SUBJECTS = ("door", "group_name", "name")  # columns that say what a row is about
 ADDED, REMOVED = "added", "removed"
 MOST_DETAILS = 20  # that are read back for one change
-
-use_case: ContextVar[str] = ContextVar("use_case", default="")
 
 
 class Detail(NamedTuple):
