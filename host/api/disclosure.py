@@ -114,6 +114,7 @@ def _held(site: Site, person: Person, with_templates: bool) -> dict[str, Any]:
             "enrolled": _moment(finger.enrolled_at, zone),
             "consent": finger.consent,
             "duress": finger.duress,
+            "weak": finger.weak,
             "template": b64encode(templates[finger.id]).decode() if finger.id in templates else None,
         }
         for finger in person.fingers

@@ -166,9 +166,8 @@ def _enrol(site: Site, finger: NewFinger, take: Callable[[], Taken]) -> Enrolled
         if old := person.finger(label):
             site.people.remove_finger(old)
         _refuse_if_enrolled(site, [each.image for each in kept], person)
-        site.people.add_finger(
-            person, label, made.template, finger.consent, finger.duress or bool(old and old.duress)
-        )
+        duress = finger.duress or bool(old and old.duress)
+        site.people.add_finger(person, label, made.template, finger.consent, duress, bool(made.weakness))
         site.people.set_access(person, site.amended(known and known.access, finger.access))
         person = site.people.get(person.key)
     weak = made.weakness and f"This finger is weak: {made.weakness}. {WEAK_ADVICE}"

@@ -38,8 +38,10 @@ def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> No
         say("Nobody is enrolled: add someone with `ridgelatch enroll NAME`.")
     else:
         _show(listed, zone)
-        if older := [each.name for each in listed if any(finger.lacks_phase for finger in each.fingers)]:
-            note(f"Enrolling again, with --replace, would let these in more often: {some_of(older)}.")
+        if names := [
+            each.title for each in listed if any(one.weak or one.lacks_phase for one in each.fingers)
+        ]:
+            note(f"Enrolling again, with --replace, would let these in more often: {some_of(names)}.")
         for finger in listed[0].fingers if name else ():
             say(
                 f"{finger.label}: enrolled {local_time(finger.enrolled_at, zone):%Y-%m-%d};"
@@ -163,7 +165,9 @@ def _show(listed: list[Person], zone: str) -> None:
 
 def _row(person: Person, day: date) -> dict[str, str]:
     access, words = person.access, in_words(person.access)
-    fingers = ", ".join(finger.label + " (duress)" * finger.duress for finger in person.fingers)
+    fingers = ", ".join(
+        finger.label + " (duress)" * finger.duress + " (weak)" * finger.weak for finger in person.fingers
+    )
     others = [f"card {card_text(card)}" for card in person.cards]
     others += ["PIN"] * person.has_pin + ["duress PIN"] * person.has_duress_pin
     by_group = "by group" if access.groups and access.doors == () else ""
@@ -190,6 +194,7 @@ def _as_json(person: Person, zone: str) -> dict[str, Any]:
             "enrolled": local_time(finger.enrolled_at, zone).isoformat(),
             "consent": finger.consent,
             "lacks_phase": finger.lacks_phase,
+            "weak": finger.weak,
         }
         for finger in person.fingers
     ]

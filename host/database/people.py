@@ -175,11 +175,18 @@ class People:
         )
 
     def add_finger(
-        self, person: Person, label: str, template: bytes, consent: str, duress: bool = False
+        self,
+        person: Person,
+        label: str,
+        template: bytes,
+        consent: str,
+        duress: bool = False,
+        weak: bool = False,
     ) -> None:
         finger = self.database.execute(
-            "INSERT INTO fingers (person, label, duress, enrolled_at, consent) VALUES (?, ?, ?, ?, ?)",
-            (person.number, tidy_name(label, "finger's label"), duress, int(time.time()), consent),
+            "INSERT INTO fingers (person, label, duress, enrolled_at, consent, weak)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            (person.number, tidy_name(label, "finger's label"), duress, int(time.time()), consent, weak),
         ).lastrowid
         self.database.execute("INSERT INTO templates VALUES (?, ?)", (finger, template))
 
@@ -227,13 +234,14 @@ class People:
             " (SELECT group_concat(number) FROM cards WHERE person = people.number),"
             " (SELECT group_concat(duress) FROM pins WHERE person = people.number),"
             " id, label, duress, enrolled_at, consent,"
-            f" EXISTS (SELECT 1 FROM templates WHERE finger = id AND {LACKS_PHASE})"
+            f" EXISTS (SELECT 1 FROM templates WHERE finger = id AND {LACKS_PHASE}), weak"
             " FROM people LEFT JOIN fingers ON person = number"
             f" WHERE removed_at IS NULL AND {condition} ORDER BY lookup, id_lookup, id",
             values,
         )
         people: dict[int, Person] = {}
-        for number, name, member_id, *access, cards, pins, finger, label, duress, since, how, plain in rows:
+        for *row, finger, label, duress, since, consent, lacks_phase, weak in rows:
+            number, name, member_id, *access, cards, pins = row
             if number not in people:
                 cards, pins = tuple(map(int, cards.split(","))) if cards else (), pins or ""
                 people[number] = Person(
@@ -241,7 +249,7 @@ class People:
                 )
             if finger:
                 people[number].fingers.append(
-                    EnrolledFinger(finger, label, bool(duress), since, how, bool(plain))
+                    EnrolledFinger(finger, label, bool(duress), since, consent, bool(lacks_phase), bool(weak))
                 )
         return list(people.values())
 

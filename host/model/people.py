@@ -19,6 +19,7 @@ class EnrolledFinger(NamedTuple):
     enrolled_at: int
     consent: str
     lacks_phase: bool  # it was made from images without their ridge phase, so enrolling again would help
+    weak: bool  # its enrolment went badly, so a door may often refuse it
 
 
 class Identity(NamedTuple):

@@ -95,3 +95,4 @@ CREATE TABLE change_details (
     field TEXT NOT NULL, old TEXT, new TEXT
 );
 CREATE INDEX details_by_change ON change_details (change);
+ALTER TABLE fingers ADD weak INTEGER NOT NULL DEFAULT 0;
