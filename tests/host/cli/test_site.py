@@ -155,9 +155,10 @@ def test_a_name_can_be_erased_too(owner, tmp_path):
 
 REBUILD_FINGERS = """
 CREATE TABLE rebuilt (
-    id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people, label, duress, enrolled_at, consent
+    id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people,
+    label, duress, enrolled_at, consent, weak
 );
-INSERT INTO rebuilt SELECT id, person, label, duress, enrolled_at, consent FROM fingers WHERE {};
+INSERT INTO rebuilt SELECT id, person, label, duress, enrolled_at, consent, weak FROM fingers WHERE {};
 DROP TABLE fingers;
 ALTER TABLE rebuilt RENAME TO fingers
 """
