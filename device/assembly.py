@@ -13,6 +13,7 @@ from device.board.panel import Panel
 from device.board.pins import Output
 from device.board.usb import Usb
 from device.door import Door
+from device.formats.messages import EXAMINE
 from device.formats.settings import DoorSettings
 from device.recognition.recognizer import Recognizer
 from device.spare import LINE_AT
@@ -59,7 +60,18 @@ def assemble(
         receiver,
     )
     usb = Usb(sys.stdin.buffer, sys.stdout.buffer, recognizer.spare[LINE_AT:])
-    handle, idle = door.link.handle, door.idle
+    idle = door.idle
+
+    def answer(operation: int, body: memoryview) -> tuple[int, bytes]:
+        """The self-test can release the strike, so only the cable leads to it."""
+        if operation != EXAMINE:
+            return door.operations.answer(operation, body)
+        from device.examination import examine
+
+        return examine(door, body)
+
+    def handle(message: memoryview) -> bytes:
+        return door.link.handle(message, answer)
 
     def turn() -> None:
         if not (door.turn() | usb.serve(handle, idle)):

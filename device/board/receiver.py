@@ -67,6 +67,7 @@ class Receiver:
         self._machine.active(1)
         self._words: list[int] = []
         self._pulses = ""
+        self.last = ""  # the latest frame, for the self-test
 
     def drain(self) -> None:
         """Empty the FIFO. It is quick whatever is on the wires."""
@@ -83,6 +84,6 @@ class Receiver:
             word = self._words.pop(0)
             self._pulses = (self._pulses + unpack_pulses(word))[:MOST_PULSES]
             if word < LEAST_FULL_WORD:
-                frame, self._pulses = self._pulses, ""
-                return frame
+                self.last, self._pulses = self._pulses, ""
+                return self.last
         return None

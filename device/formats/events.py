@@ -51,6 +51,7 @@ UNLOCK_ENDED = const(40)
 REMOTE_LOCK = const(41)
 LOCKOUT_CLEARED = const(42)
 OPEN_ENTRY = const(43)
+TEST_RELEASE = const(44)
 
 _KINDS = const(tuple((number, name.lower()) for name, number in globals().items() if name.isupper()))
 NAMES = const(tuple(dict(_KINDS)[number] for number in range(len(_KINDS))))

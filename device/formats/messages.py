@@ -42,6 +42,7 @@ READ_INDEX = const(12)
 LIST_PAGES = const(13)
 ORDER_MODE = const(14)
 READ_CARD = const(20)
+EXAMINE = const(21)  # only by USB
 
 DONE = const(0)
 STALE_TICKET = const(1)

@@ -40,7 +40,12 @@ class Server:
         self.last_tag = self.last_reply = b""
         self._next_ticket()
 
-    def handle(self, message: bytes | memoryview) -> bytes:
+    def handle(
+        self,
+        message: bytes | memoryview,
+        answer: Callable[[int, memoryview], tuple[int, bytes]] | None = None,
+    ) -> bytes:
+        """A carrier that allows more than the others brings its own `answer`."""
         request = self.seal.open(TO_DOOR, b"", message)
         if request is None or len(request) <= TICKET_BYTES:
             return pack_unreadable(message)
@@ -54,7 +59,7 @@ class Server:
             return self._reply(tag, STALE_TICKET, b"")
         self._next_ticket()
         self.last_tag = self.last_reply = b""
-        self.last_reply = self._reply(tag, *self.answer(operation, body))
+        self.last_reply = self._reply(tag, *(answer or self.answer)(operation, body))
         self.last_tag = tag
         return self.last_reply
 

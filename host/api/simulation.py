@@ -84,9 +84,9 @@ def simulated_door(
     sensor, was_unlocked = SimulatedSensor(model, pace=0), False
     module_minutiae.load()
 
-    def on_change(pin: int, level: int) -> None:
+    def on_change(_pin: int, _level: int) -> None:
         nonlocal was_unlocked
-        if pin == board.settings["strike_pin"] and board.unlocked != was_unlocked:
+        if board.unlocked != was_unlocked:
             was_unlocked = board.unlocked
             on_strike(was_unlocked)
 
@@ -105,7 +105,8 @@ def simulated_door(
         if not folder.exists():
             simulated.discard(site.folder, config.name)  # no removal would reach the other runtime's flash
         board = SimulatedBoard(folder, settings, sensor_port, runtime, on_change)
-        board.rest_switches()
+        board.wiring.sensor = sensor
+        board.wiring.settle()
         with board:
             announce(board.port)
             yield SimulatedDoor(board, sensor)

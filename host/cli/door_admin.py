@@ -1,4 +1,4 @@
-"""door new, door check, door retire and door claim."""
+"""The `door` commands, but for `door test`."""
 
 from pathlib import Path
 
@@ -9,12 +9,16 @@ from host.api.site import Site
 from host.cli.options import port_option, with_site
 from host.cli.output import json_option, new_alarms, note, print_json, print_table, progress, say, some_of
 from host.cli.reminders import remind_to_flash
+from host.cli.self_test import self_test
 from host.errors import BadInput
 
 
 @click.group()
 def door() -> None:
-    """Write or check a door's configuration, retire it, or give it its topic."""
+    """Write or check a door's file, test its wiring, retire it, or give it its topic."""
+
+
+door.add_command(self_test)
 
 
 @door.command()

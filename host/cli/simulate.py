@@ -30,6 +30,12 @@ ACTIONS = """\
   button         press the exit button
   open, close    move the door
   tamper, seal   open or shut the enclosure
+  look           say which lights are on, and whether the buzzer sounds
+  cut WIRE       take a wire off, for `ridgelatch door test` to find; `cut` alone lists them
+  swap WIRE WIRE put each of two wires on the other's pin
+  invert WIRE    fit a part that works the other way round, such as an active-low relay
+  short WIRE     let a wire touch ground
+  mend           put every wire right
   skip SECONDS   move the door's clock on
   power          cut the power and bring it back
   quit"""
@@ -111,6 +117,18 @@ def _act(door: simulation.SimulatedDoor, action: str, argument: str, card_bits: 
             say(f"{argument} s have passed at the door.")
         case "skip":
             raise BadInput(f"Give a whole number of seconds, up to {LONGEST_SKIP_S}.")
+        case "look":
+            say(f"On now: {', '.join(door.look()) or 'nothing'}.")
+        case "cut" | "invert" | "short":
+            getattr(door.board.wiring, action)(argument)
+            say(f"The wiring has a new slip: {action} {argument}.")
+        case "swap":
+            one, _, other = argument.partition(" ")
+            door.board.wiring.swap(one, other.strip())
+            say(f"The wiring has a new slip: swap {argument}.")
+        case "mend":
+            door.board.wiring.mend()
+            say("Every wire is right.")
         case "power":
             door.board.power_cycle()
             say("The door has restarted.")

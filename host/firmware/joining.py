@@ -27,6 +27,7 @@ PASSING = {
         *(f"device.storage.{name}" for name in ("update", "erasure", "retirement", "listing")),
         *(f"device.network.{name}" for name in ("announcements", "lookup")),
         "device.credentials.loan",
+        "device.examination",
         "device.formats.released_roster",
         "sensor_drivers.discovery",
     )

@@ -10,6 +10,7 @@ from device.credentials.card import REPEAT_S
 from device.formats.card_number import card_tail
 from device.formats.settings import only_reports
 from device.formats.wiegand_frames import KEYS, pack_card_frame, pack_key_frame
+from host.config.wires import OUTPUTS
 from host.errors import BadInput, NotFound
 from host.lab.simulation.board.bench import Bench
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
@@ -52,10 +53,12 @@ class SimulatedDoor:
         def press() -> None:
             captures = self.sensor.platen.captures
             self.sensor.queue([image])
+            self.board.wiring.settle()  # the touch line
             self.board.wait_until(lambda: self.sensor.platen.captures > captures, patience_s)
 
         answer = self._answer(press, patience_s)
         self.sensor.lift()
+        self.board.wiring.settle()
         return answer
 
     def card(self, number: int, bits: int | None = None) -> Answer:
@@ -78,6 +81,18 @@ class SimulatedDoor:
                 self.board.send_frame(pack_key_frame(key, 4))
 
         return self._answer(press, READER_ANSWER_S if "#" in keys else 0)
+
+    def look(self) -> list[str]:
+        """Which of green, red, buzzer and strike are on, or blink."""
+        board = self.board
+        seen: set[str] = set()
+
+        def watch() -> None:
+            seen.update(part for part in OUTPUTS if board.wiring.is_on(part, board.level))
+
+        board.sync()
+        board.wait_until(watch, BLINK_S)
+        return [part for part in OUTPUTS if part in seen]
 
     def _require_reader(self) -> None:
         if not self.board.settings["reader"]:
@@ -116,6 +131,7 @@ class SimulatedDoor:
         settings = self.board.settings
         if settings[f"{part}_pin"] is None:
             raise NotFound(f"This door has no {part} switch: add one to its file.")
-        self.board.drive(settings[f"{part}_pin"], is_active == settings[f"{part}_active_high"])
+        self.board.wiring.active[part] = is_active
+        self.board.wiring.settle()
         self.board.sync()
         self.board.wait_until(lambda: False, PRESS_S)

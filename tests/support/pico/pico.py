@@ -156,6 +156,10 @@ class Pico:
 
         self.on_uart = relay
 
+    def attach_i2c(self, address, registers):
+        """Put a chip that is only these registers on the I2C buses, or with None take it off."""
+        self._requests["i2c"] = registers and {"address": address, "registers": list(registers)}
+
     def take_profile(self):
         """Sampled processor time since the last call, by address in viper code. All else is at address 0."""
         return dict(self._advance(self.now, read_profile=True)["profile"])

@@ -9,6 +9,7 @@ from device.formats.settings import DEFAULTS
 from device.formats.wiegand_frames import pack_pulses
 from host.lab.simulation.board.runtime import wires
 from host.lab.simulation.clock_chip import SimulatedDs3231
+from host.lab.simulation.wiring import Wiring
 
 
 class Bench(ABC):
@@ -20,26 +21,24 @@ class Bench(ABC):
         self.history: list[tuple[int, int]] = []  # every change of an output: its pin and level
         self._levels: dict[int, int] = {}
         self._driven: dict[int, int] = {}
+        self.wiring = Wiring(self.settings, self.drive)
 
     @property
     def unlocked(self) -> bool:
-        return bool(self.level(self.settings["strike_pin"]) == self.settings["strike_active_high"])
+        return self.wiring.is_on("strike", self.level)
 
     def level(self, pin: int) -> int | None:
         """None while the board does not drive the pin."""
         return self._levels.get(pin)
 
-    def drive(self, pin: int, level: int) -> None:
-        self._driven[pin] = int(level)
-
-    def rest_switches(self) -> None:
-        for part in ("exit", "contact", "tamper"):
-            if (pin := self.settings[f"{part}_pin"]) is not None:
-                self.drive(pin, not self.settings[f"{part}_active_high"])
+    def drive(self, pin: int, level: int | None) -> None:
+        """None leaves the pin to its pull resistor."""
+        self._driven[pin] = wires.LOOSE if level is None else int(level)
 
     def send_frame(self, frame: str) -> None:
         """From the Wiegand reader: noughts and ones, with ? where both wires fell."""
-        for word in pack_pulses(frame):
+        carried = self.wiring.carried(frame)
+        for word in pack_pulses(carried) if carried else ():
             self._push(word)
         self.sync()
 
@@ -75,7 +74,7 @@ class Bench(ABC):
     def _transfer(self, kind: int, first: int = 0, second: int = 0) -> int:
         """The clock chip's answer to one of the I2C messages."""
         if kind == wires.I2C_START:
-            return self.clock.start(first, second)
+            return self.wiring.clock_answers() and self.clock.start(first, second)
         if kind == wires.I2C_READ:
             return self.clock.read()
         self.clock.write(first)

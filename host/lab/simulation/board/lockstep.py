@@ -34,7 +34,8 @@ class LockstepBoard(Bench):
         self._flash, self._sensor = flash, sensor
         self._to_board, self._to_host = Pipe(), Pipe()
         flash.mkdir(exist_ok=True)
-        self.rest_switches()
+        self.wiring.sensor = sensor
+        self.wiring.settle()
         self.power_cycle()
 
     def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
@@ -84,8 +85,10 @@ class LockstepBoard(Bench):
     def _push(self, word: int) -> None:
         self._words.append(word)
 
-    def _read(self, pin: int, pull: int) -> int:
-        return self._sensor.touch_line if pin == self.settings["touch_pin"] else self._driven.get(pin, pull)
+    def _read(self, pin: int, loose: int) -> int:
+        if pin == self.settings["touch_pin"]:
+            self.wiring.settle()
+        return self._driven.get(pin, loose)
 
     def _write(self, _kind: int, pin: int, level: int) -> None:
         self._record(pin, level)

@@ -74,11 +74,11 @@ class SimulatedBoard(Bench):
         """What the firmware has printed, its crashes included."""
         return (self.folder / "console.txt").read_text(errors="replace")
 
-    def drive(self, pin: int, level: int) -> None:
+    def drive(self, pin: int, level: int | None) -> None:
         with self._changed:
             super().drive(pin, level)
             if self.boots:
-                self._send(wires.LEVEL, pin, int(level))
+                self._send(wires.LEVEL, pin, self._driven[pin])
 
     def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
         deadline = time.monotonic() + timeout_s

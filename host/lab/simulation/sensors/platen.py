@@ -25,6 +25,7 @@ class Platen:
         self.seed = seed
         self.finger: Pixels | None = None
         self.captures = 0
+        self.is_blind = False  # its collector has no power
         self._queue: Iterator[Pixels] | None = None
         self._looks_to_wait = 0
 
@@ -43,6 +44,8 @@ class Platen:
 
     def is_covered(self, now: float) -> bool:
         """Whether the module, looking now, believes that there is a finger."""
+        if self.is_blind:
+            return False
         if self._queue is not None and self.finger is None:
             self._looks_to_wait -= 1
             if self._looks_to_wait < 0:

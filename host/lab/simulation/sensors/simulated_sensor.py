@@ -55,6 +55,7 @@ class SimulatedSensor:
         self.bursts: deque[Burst] = deque()
         self.captured_at: list[float] = []  # when each capture ended
         self.is_powered = True
+        self.can_hear = self.is_heard = True  # as far as its wires go
         self.is_line_low = False  # the host holds its TX low, where a UART would rest high
         self.now = self._ready_at = self._switched_at = 0.0
         self._replies = 0
@@ -80,7 +81,8 @@ class SimulatedSensor:
             module = self.module
             is_hung = self.faults & {Fault.HANG, Fault.HANG_UNTIL_RESTART}
             is_busy = sum(len(burst.data) for burst in self.bursts) > DEAF_WITH_BACKLOG_BYTES
-            if is_hung or is_busy or self.is_line_low or not self.is_powered or now < self._ready_at:
+            is_deaf = self.is_line_low or not self.can_hear
+            if is_hung or is_busy or is_deaf or not self.is_powered or now < self._ready_at:
                 return
             module.received += self._as_heard(data, baud, module.baud)
             heard_at = now + len(data) * self._byte_s(baud)
@@ -159,7 +161,7 @@ class SimulatedSensor:
         return BITS_PER_BYTE / baud * self.pace
 
     def _send(self, data: bytes, baud: int, earliest: float) -> None:
-        if data:
+        if data and self.is_heard:
             start = max(earliest, self.bursts[-1].end) if self.bursts else earliest
             self.bursts.append(Burst(start, self._byte_s(baud), baud, data))
 

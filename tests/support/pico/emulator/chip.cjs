@@ -1,6 +1,7 @@
 // An RP2040 at 125 MHz from one reset to the next: rp2040js, with what it lacks to run a door.
 const { Simulator } = require('rp2040js');
 const { Heap } = require('./heap.cjs');
+const { attachRegisters } = require('./i2c.cjs');
 const { Pins } = require('./pins.cjs');
 const { shortCut } = require('./thumb.cjs');
 const { Wire } = require('./uart.cjs');
@@ -42,6 +43,7 @@ class Chip {
     this.pins = new Pins(this);
     this.wire = new Wire(this);
     this.usb = new Usb(this);
+    for (const bus of mcu.i2c) attachRegisters(bus, () => counters.i2c);
     this.watchMemory();
     this.watchWatchdog();
     this.supplyRandomBits();

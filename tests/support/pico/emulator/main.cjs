@@ -13,6 +13,7 @@ function serve(request) {
   for (const [pin, level] of request.drive) chip.pins.drive(pin, level);
   for (const [at, pin, level] of request.drive_at) chip.pins.driveAt(at, pin, level);
   for (const [at, baud, data] of request.uart) chip.wire.queue(chip.nanosAt(at), baud, Buffer.from(data, 'base64'));
+  if ('i2c' in request) chip.counters.i2c = request.i2c;
   chip.usb.send(Buffer.from(request.usb, 'base64'));
 
   const events = chip.run(chip.nanosAt(request.until));

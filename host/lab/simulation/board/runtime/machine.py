@@ -3,7 +3,7 @@
 import sys
 
 import leads
-from wires import BAUD, FEED, I2C_READ, I2C_START, I2C_WRITE, LEVEL, RESET_STATUS
+from wires import BAUD, FEED, I2C_READ, I2C_START, I2C_WRITE, LEVEL, LOOSE, RESET_STATUS
 
 from sensor_drivers import ticks
 
@@ -17,7 +17,7 @@ def reset() -> None:
 
 
 class Pin:
-    IN, OUT, OPEN_DRAIN, PULL_UP = 0, 1, 2, 1
+    IN, OUT, OPEN_DRAIN, PULL_UP, PULL_DOWN = 0, 1, 2, 1, 2
 
     def __init__(self, number: int, mode: int = IN, pull: int = 0, value: int = 0) -> None:
         self.number = number
@@ -28,7 +28,8 @@ class Pin:
 
     def value(self, level: int | None = None) -> int:
         if level is None:
-            return int(leads.driven(self.number, self.pull))
+            held = leads.driven(self.number, LOOSE)
+            return int(self.pull == Pin.PULL_UP if held == LOOSE else held)
         if int(level) != self.level:
             self.level = int(level)
             leads.send(LEVEL, self.number, self.level)

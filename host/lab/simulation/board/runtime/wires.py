@@ -21,6 +21,7 @@ HANG = 5
 CRASH = 6
 PIO_WORD = 10  # what the reader's state machine pushes
 
+LOOSE = -1  # the level of a pin that nothing holds
 RESET_STATUS = 70
 PICO_W_BLOCKS = 212
 EMPTY_PICO_W = (4096, 4096, PICO_W_BLOCKS, PICO_W_BLOCKS)  # what `statvfs` says where the flash is a folder

@@ -1,0 +1,98 @@
+"""door test."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from host.api.site import Site
+from host.cli.options import port_option, with_site
+from host.cli.output import note, print_json, say
+
+if TYPE_CHECKING:
+    from host.api.self_test import Finding, Question
+
+EXIT_NOT_PASSED = 1
+INDENT = " " * 9
+FIGURES = {
+    "extract_ms": "Extraction, ms",
+    "compare_ms": "One comparison, ms",
+    "free_heap_bytes": "Free heap, bytes",
+}
+
+
+@click.command("test")
+@click.argument("name", metavar="DOOR")
+@port_option
+@click.option("--only", metavar="CHECKS", multiple=True, help="Such as strike, or clock,module.")
+@click.option(
+    "--timeout",
+    type=int,
+    default=20,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for a switch, a card or a touch.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Run the checks that need nobody, and print a report that holds no print, name or secret.",
+)
+@with_site
+def self_test(
+    site: Site, name: str, port: str | None, only: tuple[str, ...], timeout: int, as_json: bool
+) -> None:
+    """Walk through a newly wired DOOR, and name the likely wire of each failure.
+
+    It needs the door's USB cable, after `install` and `flash`. The door works as usual meanwhile, and the
+    strike moves only when you type release. It exits 1 if any check fails or is skipped.
+    """
+    from host.api.self_test import Builder, check_door  # loads NumPy
+
+    chosen = [word.lower() for text in only for word in text.replace(",", " ").split() or [""]]
+    if as_json:
+        report = check_door(site, name, port, None, chosen, timeout)
+        print_json(
+            report._asdict() | {"checks": {check: each._asdict() for check, each in report.checks.items()}}
+        )
+    else:
+        report = check_door(
+            site, name, port, Builder(_ask, lambda _, text: note(text)), chosen, timeout, _show
+        )
+        left = [check for check, finding in report.checks.items() if finding.outcome != "passed"]
+        say(f"{len(report.checks) - len(left)} of {len(report.checks)} checks passed.")
+        if left:
+            note(f"Unplug both supplies before you move a wire. Then repeat with --only {','.join(left)}")
+    if not report.passed:
+        sys.exit(EXIT_NOT_PASSED)
+
+
+def _ask(question: "Question") -> str:
+    """The start of an answer will do, but for the one that unlocks the door."""
+
+    def understood(typed: str) -> str:
+        word = typed.strip().lower()
+        meant = [
+            each for each in question.answers if each == word or (each != "release" and each.startswith(word))
+        ]
+        if len(meant) != 1:
+            raise click.BadParameter(f"Type one of: {', '.join(question.answers)}.")
+        return meant[0]
+
+    text = f"{question.text} ({', '.join(question.answers)})"
+    return str(click.prompt(text, question.default, value_proc=understood, err=True))
+
+
+def _show(check: str, finding: "Finding") -> None:
+    outcome = finding.outcome.upper() if finding.outcome == "failed" else finding.outcome
+    say(f"{outcome:{len(INDENT)}}{check}: {finding.text}")
+    for ends in finding.wires.values():
+        say(f"{INDENT}Check {ends}")
+    figures: dict[str, Any] = finding.figures
+    if "emulator" in figures:
+        say(f"{INDENT}{'':20}{'This board':>12}{'Emulator':>12}")
+        for key, title in FIGURES.items():
+            ours, theirs = figures["board"][key], figures["emulator"][key]
+            say(f"{INDENT}{title:20}{'unknown' if ours is None else f'{ours:,}':>12}{theirs:>12,}")
+    say()

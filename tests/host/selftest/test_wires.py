@@ -1,0 +1,90 @@
+"""Each slip in a simulated door's wiring, and the wire that the self-test blames."""
+
+import pytest
+
+from host.config.wires import describe
+from host.lab.simulation.fingers import impression
+from host.selftest import walk
+from tests.support.workshop import EVERY_PART, MISSING, MISWIRED, simulated_workshop, slip_id
+
+
+@pytest.fixture
+def shop(tmp_path):
+    with simulated_workshop(tmp_path) as shop:
+        yield shop
+
+
+def test_a_door_that_is_wired_right_passes_every_check(shop):
+    findings = {name: shop.check(name) for name in walk.checks(shop.subject, shop.builder, bool)}
+    assert {name: finding.outcome for name, finding in findings.items()} == dict.fromkeys(
+        "kernels module clock reader green red buzzer strike exit contact tamper card touch".split(), "passed"
+    )
+    assert not shop.client.status().failures
+
+
+@pytest.mark.parametrize("slip, check, within", MISSING + MISWIRED, ids=slip_id)
+def test_each_slip_is_blamed_on_its_wire(shop, slip, check, within):
+    shop.assert_blames(slip, check, within)
+
+
+@pytest.mark.parametrize(
+    "slip, check, words",
+    [
+        (("invert", "strike"), "strike", 'active = "low"'),
+        (("invert", "exit"), "exit", 'active = "high"'),
+        (("invert", "contact"), "contact", 'active = "low"'),
+        (("short", "exit"), "exit", "stayed low"),
+        (("cut", "exit"), "exit", "stayed high"),
+        (("cut", "contact"), "contact", "stayed high"),
+        (("swap", "module-rx", "module-tx"), "module", "TX and RX seem to be swapped"),
+        (("swap", "d0", "d1"), "card", "D0 and D1 are swapped"),
+    ],
+    ids=slip_id,
+)
+def test_the_advice_fits_the_slip(shop, slip, check, words):
+    assert words in shop.assert_blames(slip, check, 2).text
+
+
+def test_an_id809_without_its_second_supply_answers_but_sees_nothing(tmp_path):
+    with simulated_workshop(tmp_path, "id809") as shop:
+        shop.assert_blames(("cut", "module-pin-6"), "touch", 1)
+        assert shop.check("module").outcome == "passed"
+
+
+@pytest.mark.parametrize("poor_touches, outcome", [(2, "passed"), (3, "failed")])
+def test_a_poor_touch_is_asked_for_again(shop, poor_touches, outcome):
+    shop.finger = lambda serial: impression(1, serial, *(64, 64) * (serial < poor_touches))
+    assert shop.check("touch").outcome == outcome
+
+
+def test_a_card_without_parity_says_what_it_cannot_show(shop):
+    shop.card_bits = 32
+    assert "cannot show swapped wires" in shop.check("card").text
+
+
+def test_a_reader_that_sends_another_length_is_not_blamed_on_a_wire(shop):
+    shop.card_bits = 35
+    finding = shop.check("card")
+    assert (finding.outcome, finding.wires) == ("failed", {}) and "35 bits" in finding.text
+
+
+def test_a_clock_that_is_wrong_is_left_as_it_is(shop):
+    shop.board.clock.skip(3600)
+    finding = shop.check("clock")
+    assert finding.outcome == "failed" and finding.figures["lead_s"] == pytest.approx(3600, abs=100)
+    assert shop.check("clock").outcome == "failed"
+
+
+def test_only_the_parts_in_the_door_file_are_asked_for(tmp_path):
+    absent = [key for key in EVERY_PART if key.endswith("_pin") and not key.startswith("sensor")]
+    with simulated_workshop(tmp_path, reader=None, **dict.fromkeys(absent)) as shop:
+        assert list(walk.checks(shop.subject, shop.builder, bool)) == ["kernels", "module", "touch"]
+        assert shop.check("touch").outcome == "passed"
+
+
+@pytest.mark.parametrize("pin, place", [(0, 1), (15, 20), (16, 21), (22, 29), (26, 31), (28, 34)])
+def test_a_wire_is_named_by_both_its_ends_and_its_key(pin, place):
+    assert (
+        describe("buzzer", {"buzzer_pin": pin})
+        == f"GP{pin} (pin {place}) to the buzzer's +: [feedback] buzzer_pin"
+    )
