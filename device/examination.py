@@ -138,6 +138,7 @@ def _run_kernels(door: "Door", step: int, data: bytes) -> bytes:
     door.idle()
     return pack_timed(
         sys.implementation.name,
+        getattr(sys.implementation, "_machine", ""),
         mark,
         recognizer.best_score * (step == COMPARE_PRINT),
         elapsed_ms,

@@ -53,6 +53,7 @@ class Timed(NamedTuple):
     free_heap_bytes: int  # 0 on CPython
     megahertz: int
     runtime: str
+    machine: str  # empty on CPython
 
 
 def pack_step(step: int, first: int = 0, second: int = 0, third: int = 0) -> bytes:
@@ -77,11 +78,12 @@ def probe_mark(record: bytearray, phases: bytearray) -> bytes:
     return short_hash(short_hash(memoryview(record)) + short_hash(memoryview(phases)))
 
 
-def pack_timed(runtime: str, *fields: object) -> bytes:
-    return struct.pack(TIMED, *fields) + runtime.encode()
+def pack_timed(runtime: str, board: str, *fields: object) -> bytes:
+    return struct.pack(TIMED, *fields) + (runtime + " " + board).encode()
 
 
 def unpack_timed(body: bytes) -> Timed:
-    mark, score, elapsed_ms, free_heap_bytes, megahertz, *version, runtime = split(TIMED, body)
+    mark, score, elapsed_ms, free_heap_bytes, megahertz, *version, names = split(TIMED, body)
+    runtime, _, machine = names.decode().partition(" ")
     release = ".".join(map(str, version))
-    return Timed(mark, score, elapsed_ms, free_heap_bytes, megahertz, f"{runtime.decode()} {release}")
+    return Timed(mark, score, elapsed_ms, free_heap_bytes, megahertz, f"{runtime} {release}", machine)

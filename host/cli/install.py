@@ -1,5 +1,6 @@
 """install."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -29,3 +30,5 @@ def install(site: Site, file: Path, port: str | None, replace: bool) -> None:
     for line in done.left_undone:
         note(line)
     note("Next: `ridgelatch flash`, which also sets its clock.")
+    if not done.is_upgrade:
+        note(f"Then check its wiring with `ridgelatch door test {shlex.quote(done.name)}`.")

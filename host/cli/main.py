@@ -36,7 +36,7 @@ COMMANDS: Table = {
         "flash": ("doors:flash", "Send each door what changed in the roster."),
         "status": ("doors:status", "Show which doors are behind, and whom they still admit."),
         "log": ("log:log", "Collect the doors' events; show or export them."),
-        "door": ("door_admin:door", "Write a door's configuration, retire a door, and more."),
+        "door": ("door_admin:door", "Write a door's file, test its wiring, retire it, and more."),
     },
     "Door modes": {
         "open": ("open_hours:open_", "Set the hours in which a door is open to all."),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 EXIT_NOT_PASSED = 1
 INDENT = " " * 9
+EMULATED = {"pico": "Emulated Pico", "pico_w": "Emulated Pico W"}
 FIGURES = {
     "extract_ms": "Extraction, ms",
     "compare_ms": "One comparison, ms",
@@ -24,7 +25,7 @@ FIGURES = {
 @click.command("test")
 @click.argument("name", metavar="DOOR")
 @port_option
-@click.option("--only", metavar="CHECKS", multiple=True, help="Such as strike, or clock,module.")
+@click.option("--only", metavar="CHECKS", multiple=True, help="Run only these, such as clock,strike.")
 @click.option(
     "--timeout",
     type=int,
@@ -43,10 +44,11 @@ FIGURES = {
 def self_test(
     site: Site, name: str, port: str | None, only: tuple[str, ...], timeout: int, as_json: bool
 ) -> None:
-    """Walk through a newly wired DOOR, and name the likely wire of each failure.
+    """Test a newly wired DOOR, and name any faulty wire.
 
-    It needs the door's USB cable, after `install` and `flash`. The door works as usual meanwhile, and the
-    strike moves only when you type release. It exits 1 if any check fails or is skipped.
+    It tries each part in the door file, and asks what you see. It needs the door's USB cable, after
+    `install` and `flash`. The door works as usual meanwhile, and the strike moves only when you type
+    release. It exits 1 if any check fails or is skipped.
     """
     from host.api.self_test import Builder, check_door  # loads NumPy
 
@@ -91,8 +93,8 @@ def _show(check: str, finding: "Finding") -> None:
         say(f"{INDENT}Check {ends}")
     figures: dict[str, Any] = finding.figures
     if "emulator" in figures:
-        say(f"{INDENT}{'':20}{'This board':>12}{'Emulator':>12}")
+        say(f"{INDENT}{'':20}{'This board':>12}{EMULATED[figures['emulated']]:>18}")
         for key, title in FIGURES.items():
             ours, theirs = figures["board"][key], figures["emulator"][key]
-            say(f"{INDENT}{title:20}{'unknown' if ours is None else f'{ours:,}':>12}{theirs:>12,}")
+            say(f"{INDENT}{title:20}{'unknown' if ours is None else f'{ours:,}':>12}{theirs:>18,}")
     say()

@@ -31,9 +31,9 @@ ACTIONS = """\
   open, close    move the door
   tamper, seal   open or shut the enclosure
   look           say which lights are on, and whether the buzzer sounds
-  cut WIRE       take a wire off, for `ridgelatch door test` to find; `cut` alone lists them
-  swap WIRE WIRE put each of two wires on the other's pin
-  invert WIRE    fit a part that works the other way round, such as an active-low relay
+  cut WIRE       take a wire off, for `door test` to find; `cut` alone lists them
+  swap ONE TWO   put each of two wires on the other's pin
+  invert WIRE    make its part work the other way round, as some relays do
   short WIRE     let a wire touch ground
   mend           put every wire right
   skip SECONDS   move the door's clock on

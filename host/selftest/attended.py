@@ -1,13 +1,11 @@
 """The checks that need somebody at the door."""
 
-import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from device.formats import readings
-from device.formats.capture import CLAIM_BYTES, pack_capture_request
-from device.formats.messages import BUSY, READ_CARD
+from device.formats.messages import BUSY
 from device.formats.readings import FLOATING, TEST_RELEASE_MS, pack_step
 from device.formats.template import USABLE
 from device.formats.wiegand_frames import (
@@ -19,10 +17,11 @@ from device.formats.wiegand_frames import (
 from host.config.wires import OUTPUTS, SWITCHES
 from host.errors import RidgelatchError, Unreachable
 from host.link.channel import Refused
-from host.link.client import DoorClient
+from host.link.next_card import is_crossed, lent_reader
 from host.selftest.subject import Finding, Subject, passed, skipped
 
-SHOWN_MS = {"green": (30_000, 0, 0), "red": (0, 30_000, 0), "buzzer": (0, 0, 10_000)}  # or until the answer
+LIGHTS = ("green", "red", "buzzer")  # in the order of a request
+LIT_MS = 15_000  # or until the answer
 TOUCH_TRIES = 3
 LEAST_PULSES = 3  # fewer are noise
 
@@ -81,7 +80,7 @@ def output(subject: Subject, builder: Builder, part: str) -> Finding:
     try:
         noticed = "again"
         while noticed == "again":
-            light(*SHOWN_MS[part])
+            light(*(LIT_MS * (each == part) for each in LIGHTS))
             noticed = _noticed(subject, builder, part, f"Now {TITLES[part]} should be {doing}. What came on?")
     finally:
         with suppress(RidgelatchError):  # it then goes out by itself
@@ -195,12 +194,12 @@ def switch(subject: Subject, builder: Builder, part: str) -> Finding:
         return subject.failed(
             f"The door saw {TITLES[other]} move, so the two are probably swapped.", part, other
         )
+    waited = f"for {subject.patience_s} s"
     if before[part] == active_high:
-        return subject.failed("Its pin stayed high. A wire is off, or the switch never closes.", part)
+        return subject.failed(f"Its pin stayed high {waited}. A wire is off, or it never closes.", part)
+    legs = " On a button with four legs, use two that lie diagonally." * (part == "exit")
     return subject.failed(
-        "Its pin stayed low. The wire touches ground, or the switch never opens. On a button with four legs,"
-        " use two that lie diagonally.",
-        part,
+        f"Its pin stayed low {waited}. The wire touches ground, or it never opens.{legs}", part
     )
 
 
@@ -209,7 +208,7 @@ def card(subject: Subject, builder: Builder) -> Finding:
     if builder.ask(question) != "yes":
         return skipped()
     zeros = ones = 0
-    with subject.connected() as client, _lent_reader(client) as caught:
+    with subject.connected() as client, lent_reader(client) as caught:
         subject.sample()  # which forgets any earlier frame
         builder.tell("card", "Hold it to the reader. It will open nothing.")
         for sample in subject.samples():
@@ -222,7 +221,7 @@ def card(subject: Subject, builder: Builder) -> Finding:
             len(frame) == BARE_FRAME_BITS
         )
         return passed(f"A card of {len(frame)} bits was read.{doubt}", bits=len(frame))
-    if unpack_card_frame(frame.translate(str.maketrans("01", "10"))):
+    if is_crossed(frame):
         return subject.failed("The card's bits came inverted, so D0 and D1 are swapped.", "d0", "d1")
     if "?" in frame:
         return subject.failed("Both data wires pulsed at once, so they probably touch.", "d0", "d1")
@@ -237,21 +236,6 @@ def card(subject: Subject, builder: Builder) -> Finding:
     if zeros + ones >= LEAST_CARD_BITS and zeros + ones not in CARD_FRAMES:
         return subject.failed(f"The reader sent {zeros + ones} bits. Set it to send 26, 32, 34 or 37.")
     return subject.failed("The card's number came damaged.", "reader-ground", "d0", "d1")
-
-
-@contextmanager
-def _lent_reader(client: DoorClient) -> Iterator[Callable[[], str]]:
-    claim = secrets.token_bytes(CLAIM_BYTES)
-
-    def caught(keeps: bool = True) -> str:
-        return client.link.request(READ_CARD, pack_capture_request(keeps, claim)).decode()
-
-    caught()
-    try:
-        yield caught
-    finally:
-        with suppress(RidgelatchError):  # the claim then lapses by itself
-            caught(False)
 
 
 def touch(subject: Subject, builder: Builder) -> Finding:

@@ -61,13 +61,13 @@ class Subject:
     def sample(self) -> Snapshot:
         return unpack_sample(self.request(pack_step(readings.SAMPLE)))
 
-    def samples(self, patience_s: int | None = None) -> Iterator[Snapshot]:
+    def samples(self, patience_s: int | None = None, every_s: float = POLL_S) -> Iterator[Snapshot]:
         """For that long by the door's clock, or until it restarts. Use it while `connected`."""
         sample = self.sample()
         began_s = sample.uptime_s
         while 0 <= sample.uptime_s - began_s <= (patience_s or self.patience_s):
             yield sample
-            self.pause(POLL_S)
+            self.pause(every_s)
             sample = self.sample()
 
     def feel(self, wire: str) -> int:

@@ -37,11 +37,14 @@ def kernels(subject: Subject) -> Finding:
         if compared.mark == extracted.mark:
             break
     measured = (extracted.elapsed_ms, compared.elapsed_ms, compared.free_heap_bytes or None)
+    emulated = "pico_w" if subject.settings["network"] else "pico"
     figures: dict[str, Any] = {
+        "machine": compared.machine or None,
         "runtime": compared.runtime,
         "megahertz": compared.megahertz or None,
         "board": dict(zip(FIGURES, measured, strict=True)),
-        "emulator": json.loads(EMULATED.read_bytes())["pico_w" if subject.settings["network"] else "pico"],
+        "emulator": json.loads(EMULATED.read_bytes())[emulated],
+        "emulated": emulated,
     }
     if (extracted.mark, compared.mark, compared.score) == (known.mark, known.mark, known.score):
         return passed("The board's template and score of a known print equal this computer's.", **figures)
@@ -87,7 +90,7 @@ def module(subject: Subject) -> Finding:
 def clock(subject: Subject) -> Finding:
     with subject.connected() as client:
         if "sda" not in subject.pins:
-            for _ in subject.samples(JOINING_S):
+            for _ in subject.samples(JOINING_S, 1):
                 if now := client.status().time:
                     return _compared(subject, "The door", now)
             return subject.failed(
@@ -138,7 +141,7 @@ def reader(subject: Subject) -> Finding:
 def network(subject: Subject, through_broker: Callable[[], object]) -> Finding:
     """`through_broker` raises if this computer cannot reach the door that way."""
     with subject.connected() as client:
-        for _ in subject.samples(JOINING_S):
+        for _ in subject.samples(JOINING_S, 1):
             if (trouble := client.status().network_trouble) != "connecting":
                 break
     if trouble:

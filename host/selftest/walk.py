@@ -29,9 +29,7 @@ def checks(
         found["reader"] = partial(unattended.reader, subject)
     if builder:
         found |= {
-            part: partial(attended.output, subject, builder, part)
-            for part in attended.SHOWN_MS
-            if part in pins
+            part: partial(attended.output, subject, builder, part) for part in attended.LIGHTS if part in pins
         }
         if "strike" in pins:
             found["strike"] = partial(attended.strike, subject, builder)

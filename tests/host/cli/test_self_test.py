@@ -62,7 +62,7 @@ def test_one_failure_does_not_end_the_walk_and_a_skip_is_no_pass(door):
     door.board.wiring.cut("scl")
     done = door.test(input="y\nred\n" + "skip\n" * 6, status=1)
     assert "FAILED   clock" in done.stdout and "Check GP5 (pin 7) to the DS3231's SCL" in done.stdout
-    assert "FAILED   green: Its pin works the red light" in done.stdout and "Emulator" in done.stdout
+    assert "FAILED   green: Its pin works the red light" in done.stdout and "Emulated Pico" in done.stdout
     assert done.stdout.endswith("2 of 10 checks passed.\n")
     assert "--only clock,green,red,buzzer,strike,exit,contact,touch" in done.stderr
     door.test("--only", "Module, red", input="skip\n", status=1)

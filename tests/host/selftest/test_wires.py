@@ -3,6 +3,7 @@
 import pytest
 
 from host.config.wires import describe
+from host.lab.simulation.clock_chip import SimulatedDs3231
 from host.lab.simulation.fingers import impression
 from host.selftest import walk
 from tests.support.workshop import EVERY_PART, MISSING, MISWIRED, simulated_workshop, slip_id
@@ -14,12 +15,14 @@ def shop(tmp_path):
         yield shop
 
 
-def test_a_door_that_is_wired_right_passes_every_check(shop):
-    findings = {name: shop.check(name) for name in walk.checks(shop.subject, shop.builder, bool)}
+@pytest.mark.parametrize("levels", [{}, {"strike_active_high": False, "exit_active_high": True}])
+def test_a_door_that_is_wired_right_passes_every_check(tmp_path, levels):
+    with simulated_workshop(tmp_path, **levels) as shop:
+        findings = {name: shop.check(name) for name in walk.checks(shop.subject, shop.builder, bool)}
+        assert not shop.client.status().failures
     assert {name: finding.outcome for name, finding in findings.items()} == dict.fromkeys(
         "kernels module clock reader green red buzzer strike exit contact tamper card touch".split(), "passed"
     )
-    assert not shop.client.status().failures
 
 
 @pytest.mark.parametrize("slip, check, within", MISSING + MISWIRED, ids=slip_id)
@@ -73,6 +76,21 @@ def test_a_clock_that_is_wrong_is_left_as_it_is(shop):
     finding = shop.check("clock")
     assert finding.outcome == "failed" and finding.figures["lead_s"] == pytest.approx(3600, abs=100)
     assert shop.check("clock").outcome == "failed"
+
+
+def test_without_a_chip_the_time_is_expected_from_the_time_server(tmp_path):
+    with simulated_workshop(tmp_path, clock_sda_pin=None, clock_scl_pin=None) as shop:
+        shop.subject.settings = shop.subject.settings | {"network": {"time_server": "clock.example"}}
+        assert shop.check("clock").outcome == "passed"
+        shop.board.power_cycle()
+        finding = shop.check("clock")
+        assert finding.outcome == "failed" and "`time_server`" in finding.text
+
+
+def test_a_chip_that_was_never_set_is_not_blamed_on_a_wire(shop):
+    shop.board.clock = SimulatedDs3231()
+    finding = shop.check("clock")
+    assert (finding.outcome, finding.wires) == ("failed", {}) and "ridgelatch flash" in finding.text
 
 
 def test_only_the_parts_in_the_door_file_are_asked_for(tmp_path):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from device.formats.readings import FLOATING, HELD_HIGH
 from host.selftest import walk
 from tests.support.pico.parts import needs_pico, needs_pico_w
 from tests.support.pico.self_test import emulated_workshop, kernels_on
@@ -39,6 +40,8 @@ def with_module(shop):
 
 def test_a_door_that_is_wired_right_passes_and_serves_its_exit_button_throughout(shop):
     began = with_module(shop).board.now
+    assert [shop.subject.feel(wire) for wire in ("module-rx", "module-tx")] == [FLOATING, HELD_HIGH]
+    assert [shop.board.gpio_function(pin) for pin in (0, 1)] == ["uart", "uart"]
     findings = {name: shop.check(name) for name in reversed(walk.checks(shop.subject, shop.builder, bool))}
     assert {name: finding for name, finding in findings.items() if finding.outcome != "passed"} == {}
     assert max(later - earlier for earlier, later in pairwise(shop.board.feeds) if earlier > began) < 100
@@ -49,16 +52,9 @@ def test_each_slip_is_blamed_on_its_wire(shop, slip, check, within):
     (with_module(shop) if check == "touch" else shop).assert_blames(slip, check, within)
 
 
-def test_the_module_is_found_again_once_its_pins_have_been_felt(shop):
-    for wire in ("module-rx", "module-tx"):
-        shop.subject.feel(wire)
-    assert with_module(shop).check("module").outcome == "passed"
-    assert [shop.board.gpio_function(pin) for pin in (0, 1)] == ["uart", "uart"]
-
-
 @pytest.mark.parametrize("board", ["pico", pytest.param("pico_w", marks=needs_pico_w)])
 def test_the_figures_shown_as_the_emulators_are_near_what_it_gives(board):
     finding = kernels_on(board)
     now, shown = finding.figures["board"], finding.figures["emulator"]
-    assert finding.outcome == "passed"
+    assert finding.outcome == "passed" and finding.figures["machine"].endswith("RP2040")
     assert shown == pytest.approx(now, rel=0.1, abs=3), "run python -m tests.support.pico.self_test"
