@@ -21,6 +21,7 @@ from device.formats.roster import OPEN_AFTER_ENTRY, OPEN_HOURS
 from sensor_drivers.viper import const
 
 LARGEST_CORRECTION_S = const(120)  # a clock that moves further has jumped
+UNREAD = const(-1)  # in place of where open hours stand
 
 
 class Timetable(Protocol):
@@ -119,8 +120,11 @@ class Opening:
         if latest - now > LARGEST_CORRECTION_S:
             return SET_BACK
         if self._read_for != (latest // 60, store.digest):  # so the flash is read once a minute
-            self._read_for, self._due = (latest // 60, store.digest), NOT_DUE  # also if that fails
-            self._due = scheduled(store, latest)
+            self._read_for, self._due = (latest // 60, store.digest), UNREAD
+            if store.digest:
+                self._due = scheduled(store, latest)
+        if self._due == UNREAD:  # a fault or a damaged roster does not show that hours cut short are over
+            return NOT_DUE
         if self._due == NOT_DUE:
             self._must_save |= self.is_cut_short
             self.is_cut_short = False

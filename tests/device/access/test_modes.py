@@ -2,12 +2,14 @@
 
 import errno
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
 from device.formats import orders
 from device.formats.messages import ORDER_MODE
 from device.formats.orders import OPENING_FILE, pack_order, unpack_mode_state
+from device.formats.roster import INDEX_FILE
 from device.formats.template import SMUDGED
 from host.errors import Conflict
 from host.link.channel import Refused
@@ -187,6 +189,28 @@ def test_a_damaged_note_of_a_lock_keeps_the_door_locked(door):
     rig.boot()
     rig.client.set_clock(NOON + 60)
     assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT
+
+
+def test_a_lock_outlasts_a_fault_in_reading_the_hours(door):
+    rig = door()
+    give(rig.client, orders.LOCK)
+    with mock.patch.object(rig.door.store, "find", side_effect=OSError(errno.EIO, "worn")):
+        rig.wait(60_000)
+        rig.wait(10)
+        rig.wait(10)
+    rig.wait(60_000)
+    assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT and not rig.door.latch.unlocked
+
+
+def test_a_lock_outlasts_a_damaged_roster_and_the_flash_that_mends_it(door):
+    rig = door()
+    give(rig.client, orders.LOCK)
+    (rig.folder / INDEX_FILE).write_bytes(bytes(10))
+    rig.boot()
+    rig.client.set_clock(NOON + 60)
+    assert give(rig.client, orders.ASK).open_hours == orders.NOT_DUE
+    rig.flash(roster([MEMBER], hours=OPEN_AT_NOON))
+    assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT and not rig.door.latch.unlocked
 
 
 def test_a_time_server_alone_opens_no_door(door):
