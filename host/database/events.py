@@ -27,6 +27,7 @@ PERSON = (
 )
 FORGOTTEN = "SELECT number FROM forgotten_numbers"
 UNLINK = "UPDATE events SET person = NULL, finger = NULL, score = NULL"
+UNLINKED = dict.fromkeys(("person", "finger", "score"))
 
 
 class LoggedEvent(NamedTuple):
@@ -65,8 +66,8 @@ class Events:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def add(self, door: str, batch: "LogBatch") -> int:
-        """Returns how many were new.
+    def add(self, door: str, batch: "LogBatch", expiry: int = 0) -> int:
+        """Returns how many were new. What is older than `expiry` is never stored, so it needs no erasing.
 
         An event of unknown time sorts after its door's previous one. None is more recent than its
         collection, whatever a door's wrong clock says.
@@ -82,18 +83,21 @@ class Events:
             "SELECT sort_time FROM events WHERE id = (SELECT max(id) FROM events WHERE door = ?)", door
         )
         sort_time, now, added = max(latest, default=0), int(time.time()), 0
-        earliest = now
+        earliest, start = now, 0
         for event in events:
             sort_time = min(event["time"] or sort_time, now)
             earliest = min(earliest, event["time"] - (event["uptime_s"] or 0) if event["time"] else now)
             row = event | {"door": door, "log_id": batch.log_id, "sort_time": sort_time}
             row["latest_time"] = sort_time if event["time"] else now
             row["unread"] = bool(event["lost"]) or event["kind"] in ALARM_KINDS
-            added += self.database.execute(
-                f"INSERT OR IGNORE INTO events ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
-            ).rowcount
+            if row["latest_time"] >= expiry:
+                added += self._insert(row)
+            elif row["unread"]:
+                added += self._insert(row | UNLINKED)
             if event["time"] and event["uptime_s"] is not None:
-                self._date_boot(row | {"booted": event["time"] - event["uptime_s"], "now": now})
+                self._date_boot(row | {"booted": event["time"] - event["uptime_s"], "now": now}, start)
+            if event["kind"] in ("boot", "clock_set"):
+                start = event["sequence"]
         self._keep_in_order(door, earliest)
         return added
 
@@ -153,11 +157,15 @@ class Events:
         """A door goes on naming somebody by number after the site has forgotten them."""
         row = {column: getattr(event, column) for column in REPORTED}
         if event.person and self.database.column(f"{FORGOTTEN} WHERE number = ?", event.person):
-            return row | {"person": None, "score": None}
+            return row | UNLINKED
         if event.person and event.finger_mark:
             labels = self.database.column("SELECT label FROM fingers WHERE person = ?", event.person)
             row["finger"] = finger_label(event.finger_mark, labels)
         return row
+
+    def _insert(self, row: dict[str, Any]) -> int:
+        statement = f"INSERT OR IGNORE INTO events ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        return self.database.execute(statement, row).rowcount
 
     def _keep_in_order(self, door: str, earliest: int) -> None:
         """No event sorts after its door's next one, as it would once a fast clock was put right."""
@@ -181,14 +189,17 @@ class Events:
             for moment, *rest, unread in page.fetchall():
                 yield LoggedEvent._make((local_time(moment, zone) if moment else None, *rest, bool(unread)))
 
-    def _date_boot(self, clock_set: dict[str, Any]) -> None:
-        """Give times to the events since the door started, or since a gap, which may hide a start."""
-        same_log = "door = :door AND log_id = :log_id AND sequence < :sequence"
+    def _date_boot(self, clock_set: dict[str, Any], start: int) -> None:
+        """Give times to the events since the door started, or since a gap, which may hide a start.
+
+        It goes back no further than the event numbered `start`, which may have been too old to store.
+        """
+        same_log = "door = :door AND log_id = :log_id AND sequence >= :start AND sequence < :sequence"
         self.database.execute(
             "UPDATE events SET time = :booted + uptime_s, sort_time = min(:booted + uptime_s, :now),"
             " latest_time = min(:booted + uptime_s, :now)"
             f" WHERE {same_log} AND time IS NULL AND sequence >= coalesce(("
             f"  SELECT sequence + (kind != 'boot') FROM events WHERE {same_log}"
             f"  AND kind IN ('boot', 'clock_set', '{LOST}') ORDER BY sequence DESC LIMIT 1), 0)",
-            clock_set,
+            clock_set | {"start": start},
         )

@@ -38,6 +38,11 @@ class Retention:
         """The first second that is kept today."""
         return start_of(period.first_day(today(self._zone)), self._zone)
 
+    def expiry(self) -> int:
+        """What is older than this must go. It is 0 while nothing may."""
+        period = self.period
+        return self.start(period) if period and not self.doubts_clock() else 0
+
     def overdue(self, start: int) -> Overdue:
         query = f"SELECT count(*), min(latest_time) FROM events WHERE {DUE}"
         count, oldest = self.database.execute(query, {"start": start}).fetchone()

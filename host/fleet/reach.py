@@ -123,8 +123,8 @@ def collect_log(site: Site, door: DoorRecord, client: DoorClient) -> int:
     batch = client.events(door.log_id, door.log_next)
     with site.record():
         site.doors.log_collected(door, batch.log_id, batch.next)
-        added = site.events.add(door.name, batch)
-    site.expire_events()  # a door that is read from its start again brings old ones
+        added = site.events.add(door.name, batch, site.retention.expiry())
+    site.expire_events()  # those that have only now been given a time may be old
     return added
 
 

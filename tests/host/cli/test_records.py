@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from device.formats.events import finger_mark
 from host.api import changes, log
 from host.config.door_file import example, parse_config
+from host.database.locks import KEEPER, alone
 from host.database.site import open_site
 from host.fleet.reach import collect_log
 from host.link.client import LogBatch
@@ -161,15 +162,36 @@ def test_a_site_that_stays_open_erases_an_event_on_the_day_that_its_time_is_up(o
             assert log.expire(site) == erased
 
 
-def test_a_door_does_not_bring_old_events_back(owner):
+@pytest.fixture
+def collect(owner):
+    """At a site that keeps events for 30 days. Gives all that it then holds, and allows no rewrite."""
     owner("keep-events", "30 days")
-    batch = LogBatch("aa", [event(ago(40), "exit_stuck"), event(ago(1))], 0, 2)
-    with open_site(owner.folder) as site:
+    with open_site(owner.folder) as site, alone(owner.folder, KEEPER):
         with site.change():
             door = site.doors.register(parse_config(example("front"), Path()).settings, "no-such-port")
-        collect_log(site, door, SimpleNamespace(events=lambda log_id, start: batch))
-        assert b"exit_stuck" not in owner.roster.read_bytes()
-    assert len(owner.json("log", "--offline")) == 1
+
+        def from_door(*events):
+            batch = LogBatch("aa", list(events), 0, len(events))
+            collect_log(site, door, SimpleNamespace(events=lambda log_id, start: batch))
+            assert not site.database.unscrubbed
+            return list(log.events(site).events)
+
+        yield from_door
+
+
+def test_a_door_does_not_bring_old_events_back(owner, collect):
+    assert len(collect(event(ago(40), "exit_stuck"), event(ago(1)))) == 1
+    assert b"exit_stuck" not in owner.roster.read_bytes()
+
+
+def test_an_old_alarm_arrives_without_its_person(collect):
+    (alarm,) = collect(event(ago(40), "duress", 7))
+    assert (alarm.kind, alarm.person, alarm.score, alarm.unread) == ("duress", None, None, True)
+
+
+def test_an_old_start_that_is_not_stored_still_dates_nothing_before_it(collect):
+    earlier, boot, clock_set = event(None), event(ago(40), "boot"), event(ago(1), "clock_set")
+    assert [each.time for each in collect(earlier, boot, clock_set._replace(uptime_s=9))].count(None) == 1
 
 
 def test_an_unseen_alarm_outlives_its_time_without_a_name_until_it_is_shown(owner):
