@@ -180,12 +180,13 @@ def _search(site: Site, only: EventFilter) -> EventSearch:
         raise BadInput("The person's name is empty: give one, or leave it out for everyone's events.")
     if only.since and only.until and only.until < only.since:
         raise BadInput(f"The last day, {only.until}, is before the first, {only.since}: swap them.")
+    until = None if only.until == date.max else only.until  # which has no next day
     return EventSearch(
         doors=[name for door in only.doors for name in _spellings(site, door)] or None,
         people=site.people.numbers(person) or [site.people.get(person).number] if person else None,
         kinds=kinds_named(only.kinds) or None,
         since=start_of(only.since, zone) if only.since else 0,
-        until=start_of(only.until + timedelta(days=1), zone) if only.until else END_OF_TIME,
+        until=start_of(until + timedelta(days=1), zone) if until else END_OF_TIME,
         minutes=None if only.between is None else parse_times(only.between),
         unread=only.unread,
     )

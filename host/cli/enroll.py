@@ -65,6 +65,8 @@ def enroll(
 
     if bool(images) == bool(port or door_name):
         raise BadInput("Give either image files, or --port for a desk sensor, or --door for a door's.")
+    if dpi is not None and not images:
+        raise BadInput("--dpi is for image files, since a sensor's resolution is known: leave it out.")
     consent = printable((about_finger.pop("consent") or "").strip())
     finger = NewFinger(**about_finger, consent=consent, access=words)
     with _outcome_if_interrupted(site):

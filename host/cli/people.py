@@ -27,6 +27,8 @@ from host.model.zones import local_time, today
 @with_site
 def list_people(site: Site, name: str | None, as_csv: bool, as_json: bool) -> None:
     """Show who is enrolled, and where and when they may enter. With a NAME, their fingers too."""
+    if as_csv and as_json:
+        raise BadInput("Choose either --csv or --json.")
     listed = people.everyone(site) if name is None else [people.get(site, name)]
     zone = site.settings.zone
     if as_json:

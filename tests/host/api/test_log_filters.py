@@ -132,6 +132,12 @@ def test_a_page_costs_fewer_steps_than_the_log_has_events(only):
     assert sum(steps) < total
 
 
+def test_the_first_and_last_days_that_there_are_leave_nothing_out(owner):
+    hand_over(owner, event(START))
+    with open_site(owner.folder) as site:
+        assert len(log.page(site, EventFilter(since=date.min, until=date.max)).events) == 1
+
+
 def test_the_command_filters_and_shows_credential_finger_and_reason(owner):
     owner.populate(1)
     night, number = START + 23 * 3600, number_of(owner, "p0")

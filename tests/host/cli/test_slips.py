@@ -198,6 +198,9 @@ def test_a_file_that_is_left_empty_or_is_a_folder(owner, command):
             "give it once",
         ),
         (["keep-events", "--erase", 3], "PERIOD"),
+        (["list", "--csv", "--json"], "either --csv or --json"),
+        (["enroll", "Ada", "--port", "no-such-port", "--dpi", 450], "--dpi is for image files"),
+        (["enroll", "Ada", "--door", "front", "--dpi", 450], "--dpi is for image files"),
     ],
 )
 def test_what_was_typed_is_never_passed_over_in_silence(club, command, words):
