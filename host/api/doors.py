@@ -53,17 +53,18 @@ def flash(
     site: Site,
     names: Sequence[str] = (),
     port: str | None = None,
-    force: bool = False,
+    force: bool | bytes = False,
     set_clock: bool = False,
     progress: Callable[[str, int, int], None] = lambda door, done, total: None,
 ) -> list[Standing]:
     """Sends what changed and sets the clocks, going round again if the site changes meanwhile.
 
-    `force` overwrites another copy's roster. `set_clock` vouches for this computer's time.
+    `force` overwrites another copy's roster: any, or given a `Standing.digest`, only that one.
+    `set_clock` vouches for this computer's time.
     """
     doors, wanted = chosen_doors(site, names, port, needed=True), following(site)
     answers: dict[str, Findings | RidgelatchError] = {}
-    for deed in ["flashed by force"] * force + [VOUCHED] * set_clock:
+    for deed in ["flashed by force"] * bool(force) + [VOUCHED] * set_clock:
         site.note(deed, [door.name for door in doors])
 
     def work(door: DoorRecord, client: DoorClient) -> Findings:

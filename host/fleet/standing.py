@@ -43,6 +43,7 @@ class Standing(Findings):
 
     door: str
     seen_at: int | None
+    digest: bytes  # of the roster that all this describes, or empty if that is not known
     is_behind: bool
     surplus: Names  # what the door allows and the site does not
     lacking: Names  # what the site allows and the door does not
@@ -85,6 +86,7 @@ def judge(
             **vars(found),
             door=door.name,
             seen_at=door.seen_at,
+            digest=door.digest or b"",
             is_behind=is_behind,
             surplus=named(surplus),
             lacking=named(lacking),

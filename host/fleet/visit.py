@@ -54,14 +54,16 @@ class Visit:
         self.found.clock_doubt = keep_time(self.site, self.client, confirmed)
         return self.ask()
 
-    def flash(self, force: bool, progress: Progress) -> Findings:
+    def flash(self, force: bool | bytes, progress: Progress) -> Findings:
+        """`force` overwrites a foreign roster: any, or only the one with that digest."""
         found = self.found
         status, held = self._look()
         wanted, ledger = self._recall()
         revision = wanted.settings.revision
         roster, obstacle = sendable(self.door.name, wanted.of(self.door), status, held)
         differs = roster.digest != status.digest
-        if found.is_foreign and differs and not force and not is_held(roster, status.digest):
+        is_forced = force in (True, status.digest)
+        if found.is_foreign and differs and not is_forced and not is_held(roster, status.digest):
             return replace(found, site_revision=revision)
         found.flashed = Flashed()
         # A change may have been made and undone, and a copy taken in between. A new stamp shuts that out.

@@ -151,14 +151,20 @@ def remove_hours() -> Page:
 def overwrite() -> Page:
     door = _chosen().standing
     if is_confirmed():
-        (flashed,) = doors.flash(site(), [door.door], force=True)
-        return _obeyed([Ordered(door.door, flashed.modes, flashed.problem)], "Updated")
+        was_seen = posted("seen") == door.digest.hex()
+        (flashed,) = doors.flash(site(), [door.door], force=was_seen and door.digest)
+        if flashed.problem or not flashed.is_foreign:
+            return _obeyed([Ordered(door.door, flashed.modes, flashed.problem)], "Updated")
+        flash("The door's roster has changed since, so nothing was overwritten: review it again.", "warn")
+        keeper().refresh([door.door])
+        return redirect(request.full_path, 303)
     effects = [
         "The door's roster may be newer than this site's. If another computer wrote it, go on there instead.",
         *(attention.phrases(GAINS, door.lacking, most=None) or ["Nobody would get back in"]),
         *attention.phrases(LOSSES, door.surplus, most=None),
     ]
-    return confirmation(f"Overwrite the roster of {door.door}?", effects, "Overwrite", _back())
+    question = f"Overwrite the roster of {door.door}?"
+    return confirmation(question, effects, "Overwrite", _back(), more={"seen": door.digest.hex()})
 
 
 @blueprint.route("/clock", methods=["GET", "POST"])

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from device.formats.messages import COMMIT_UPDATE, LIST_SLOTS, PUT_TEMPLATE
+from host.api import doors
 from host.database import connection
 from host.database.site import open_site
 from host.fleet.wanted import Wanted
@@ -153,3 +154,15 @@ def test_another_copy_s_change_of_card_is_not_called_wider_and_narrower(owner, d
     owner("access", "Ada", "--card", 7)
     owner("flash")
     assert refusal(second).endswith("after which the card, name, hours or last day of Ada would change.\n")
+
+
+def test_forcing_by_a_digest_overwrites_that_roster_and_no_later_one(owner, door):
+    other = copy_of(owner)
+    with open_site(owner.folder) as site:
+        seen = []
+        for name in ("Ben", "Ada"):
+            other("remove", name)
+            other("flash")
+            seen.append(doors.status(site)[0].digest)
+        assert doors.flash(site, force=seen[0])[0].is_foreign and not door.admits(ADA)
+        assert not doors.flash(site, force=seen[1])[0].is_foreign and door.admits(ADA)

@@ -1,6 +1,7 @@
 """The overview and a door's page, in a browser, against simulated doors behind Mosquitto."""
 
 import time
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -10,9 +11,11 @@ from host.api.doors import Trouble
 from host.database.site import open_site
 from host.fleet.precedence import ahead_of_keeper
 from host.fleet.reach import reach
+from host.model.zones import today
 from host.web.pages.attention import TROUBLES
 from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol
+from tests.support.office import fields
 from tests.support.web import check_page, follow, press
 from tests.support.wired import copy_of
 
@@ -115,12 +118,45 @@ def test_what_the_keeper_will_not_do_unasked_an_owner_can_confirm(service):
         with reach(site, door) as client:
             client.set_clock(int(time.time()) + 3600)
     service.wait_for("front", lambda door: door.is_foreign and door.clock_doubt)
-    assert "Ben would get in" in owner.get("/door/overwrite?name=front").text
+    assert "Ben would get in" in (preview := owner.get("/door/overwrite?name=front")).text
     assert "but the door says" in owner.get("/door/clock?name=front").text
     owner.post("/door/clock?name=front", confirmed="yes")
     service.wait_for("front", lambda door: not door.clock_doubt and door.status.fingers == 0)
-    owner.post("/door/overwrite?name=front", confirmed="yes")
+    owner.post("/door/overwrite?name=front", **fields(preview) | {"confirmed": "yes"})
     service.wait_for("front", lambda door: not door.is_foreign and door.status.fingers == 1)
+
+
+def test_only_the_roster_that_was_reviewed_is_overwritten(service):
+    def remove_elsewhere(name):
+        with ahead_of_keeper(service.site, service.site.doors.get("front")):
+            other("remove", name)
+            other("flash")
+
+    enrol(service.site, "Ada", 1)
+    enrol(service.site, "Ben", 2)
+    service.door()
+    owner, other = service.visitor("owner"), copy_of(service.owner)
+    remove_elsewhere("Ben")
+    service.wait_for("front", lambda door: door.lacking.people == ["Ben"])
+    preview = owner.get("/door/overwrite?name=front")
+    remove_elsewhere("Ada")
+    answer = owner.post("/door/overwrite?name=front", follow=True, **fields(preview) | {"confirmed": "yes"})
+    assert "nothing was overwritten" in answer.text and "Overwrite the roster of front?" in answer.text
+    service.wait_for("front", lambda door: door.is_foreign and door.lacking.people == ["Ada", "Ben"])
+
+
+def test_open_hours_that_wait_for_a_member_can_be_cancelled_and_resumed(service, browse):
+    service.door(may_open=True)
+    day = today(service.site.settings.zone)
+    hours = f"{day:%a},{day + timedelta(days=1):%a} 00:00-24:00"
+    open_hours.add(service.site, "front", hours, after_entry=True, confirmed=True)
+    page = browse("owner")
+    expect(page.get_by_role("article")).to_contain_text("Opens when a member comes")
+    expect(page.get_by_role("link", name="Let in front")).to_be_visible()
+    press(page, "Cancel open hours front")
+    expect(page.get_by_role("article")).to_contain_text("Open hours ended early")
+    press(page, "Resume open hours front")
+    expect(page.get_by_role("article")).to_contain_text("Opens when a member comes")
 
 
 def test_a_door_that_awaits_a_review_takes_a_removal_and_names_whom_it_still_admits(service):
