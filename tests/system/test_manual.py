@@ -52,6 +52,11 @@ def test_every_picture_can_be_remade(name, tmp_path):
     assert Image.open(tmp_path / name).size == Image.open(pictures.FOLDER / name).size
 
 
+def test_the_version_says_whether_the_changelog_has_unreleased_changes():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert (".dev" in version) == ("\n## Unreleased\n" in (ROOT / "CHANGELOG.md").read_text("utf-8"))
+
+
 def test_the_wiring_shows_the_pins_of_a_new_door_file():
     door = tomllib.loads(re.sub(r"^# (?=\[|\w+ = )", "", example("front"), flags=re.M))
     drawn = set()

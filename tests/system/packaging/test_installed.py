@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 
 import pytest
@@ -41,6 +42,8 @@ def test_both_demos_run_in_a_fresh_environment(package, tmp_path):
 
     assert run(python, "-c", "import device; print(device.__file__)", cwd=tmp_path).startswith(str(tmp_path))
     ridgelatch = python.with_name("ridgelatch")
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert run(ridgelatch, "--version", cwd=tmp_path).split()[-1] == version
     run(ridgelatch, "demo", cwd=tmp_path)  # exits 0 only if the door told fingers apart
 
     with web_demo([ridgelatch], tmp_path, ENVIRONMENT) as (_, entrance):
