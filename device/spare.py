@@ -1,6 +1,5 @@
 """Who borrows which part of the recognizer's memory between touches. The next touch overwrites it all."""
 
-from device.formats.capture import MAX_TOUCH_BYTES
 from device.formats.messages import MAX_LINE_BYTES
 from device.formats.template import TEMPLATE_BYTES
 from sensor_drivers.viper import const
@@ -8,4 +7,3 @@ from sensor_drivers.viper import const
 # The store's template comes first, then a line from the USB port, then an enrolment's touch.
 LINE_AT = const(TEMPLATE_BYTES)
 CAPTURES_AT = const(LINE_AT + MAX_LINE_BYTES)
-SPARE_BYTES = const(CAPTURES_AT + MAX_TOUCH_BYTES)

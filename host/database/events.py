@@ -88,9 +88,9 @@ class Events:
             sort_time = min(event["time"] or sort_time, now)
             earliest = min(earliest, event["time"] - (event["uptime_s"] or 0) if event["time"] else now)
             row = event | {"door": door, "log_id": batch.log_id, "sort_time": sort_time}
-            row["latest_time"] = sort_time if event["time"] else now
+            row["latest_time"] = latest_time = sort_time if event["time"] else now
             row["unread"] = bool(event["lost"]) or event["kind"] in ALARM_KINDS
-            if row["latest_time"] >= expiry:
+            if latest_time >= expiry:
                 added += self._insert(row)
             elif row["unread"]:
                 added += self._insert(row | UNLINKED)

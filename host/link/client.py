@@ -63,10 +63,6 @@ class DoorClient:
             pages.append(self.link.request(operation, messages.pack_numbered(len(pages))))
         return b"".join(pages)
 
-    def people(self) -> set[int]:
-        """Those who have a finger on the door."""
-        return {slot.person for slot in self.held()}
-
     def set_clock(self, now: int) -> None:
         self.link.request(messages.SET_CLOCK, messages.pack_time(now))
 

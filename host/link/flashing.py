@@ -1,6 +1,5 @@
 """Brings a door up to date, sending only what it lacks."""
 
-import time
 from binascii import crc32
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -53,15 +52,6 @@ class _Plan:
     new: list[int]
     updated: list[int]
     removed: list[int]
-
-
-def flash(door: DoorClient, roster: Roster, progress: Progress = lambda done, total: None) -> Flashed:
-    """Replaces whatever the door holds, whoever wrote it, and sets its clock if that is unset."""
-    status = door.status()
-    roster = roster.within(status.capacity)
-    if status.time is None:
-        door.set_clock(round(time.time()))
-    return Flashed() if status.digest == roster.digest else send(door, status, roster, progress)
 
 
 def send(

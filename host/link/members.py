@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from device.formats.roster import MINUTES_PER_DAY, MINUTES_PER_WEEK
+from host.model.hours import merged
 
 Window = tuple[int, int]  # the start is inside it, and the end is not
 
@@ -73,7 +74,7 @@ class DoorHours(NamedTuple):
 
 def union(schedules: Iterable[Schedule]) -> Schedule:
     """In its one spelling: each part sorted, with windows that do not touch."""
-    joined = Schedule(*(_merged(sum(part, ())) for part in zip(*schedules, strict=True)))
+    joined = Schedule(*(merged(sum(part, ())) for part in zip(*schedules, strict=True)))
     is_always = joined.weekly == ALWAYS.weekly and any(
         start == 0 and end >= MINUTES_PER_DAY for start, end in joined.holiday
     )
@@ -81,13 +82,3 @@ def union(schedules: Iterable[Schedule]) -> Schedule:
 
 
 _union_once = lru_cache(maxsize=1024)(union)  # most people share their grants
-
-
-def _merged(windows: Iterable[Window]) -> tuple[Window, ...]:
-    merged: list[Window] = []
-    for start, end in sorted(windows):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return tuple(merged)

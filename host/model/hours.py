@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -187,7 +188,7 @@ def _windows(days: list[int], times: list[Window]) -> list[Window]:
     return windows
 
 
-def merged(windows: list[Window]) -> Hours:
+def merged(windows: Iterable[Window]) -> Hours:
     joined: list[Window] = []
     for start, end in sorted(windows):
         if joined and start <= joined[-1][1]:

@@ -5,10 +5,10 @@ from itertools import pairwise
 from statistics import median
 
 from device.formats.wiegand_frames import pack_card_frame
-from tests.support.bench import STRIKE
 from tests.support.cards import card_of, carrier, roster_of
 from tests.support.pico.door import PATIENCE_MS, PicoDoor, stored
 from tests.support.pico.wiegand_reader import READER, send
+from tests.support.whole_door import STRIKE
 
 CARDS = 1000
 TAPS = 40

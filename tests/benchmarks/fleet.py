@@ -10,8 +10,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from host.api import doors
-from tests.support.network.broker import Broker, wait_until
+from tests.support.network.broker import Broker
 from tests.support.network.sites import command, enrol, new_site, running_door
+from tests.support.waiting import wait_until
 
 FLEET_SIZES = (2, 5, 10, 20)
 FINGERS = 200

@@ -10,16 +10,16 @@ from host.lab.simulation.board.runtime.wires import PICO_W_BLOCKS
 from host.lab.simulation.fingers import impression
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import KEY, OWNER, STRIKE, enrolled
 from tests.support.door_tables import check_network
-from tests.support.network.broker import Broker, Listener, wait_until
+from tests.support.network.broker import Broker, Listener
 from tests.support.network.certificates import issue
 from tests.support.network.pico_door import THREAD_PIN, networked_pico
 from tests.support.pico import parts
 from tests.support.pico.door import BLOCKS, REST_MS, stored
-from tests.support.rig import finger
+from tests.support.rig import finger, flash
+from tests.support.waiting import wait_until
+from tests.support.whole_door import KEY, OWNER, STRIKE, enrolled
 
 PICO_HEAP_BYTES, PICO_W_HEAP_BYTES = 240_900, 188_000
 FINGERS = slot_count(PICO_W_BLOCKS) - PACK_SLOTS  # all that a Pico W holds

@@ -24,9 +24,10 @@ from host.web.address import parse_address
 from host.web.app import create_app
 from host.web.server import serving
 from tests.support.http_visitor import HttpVisitor
-from tests.support.network.broker import Broker, wait_until
+from tests.support.network.broker import Broker
 from tests.support.network.sites import command, enrol, new_site, running_door
 from tests.support.rig import template
+from tests.support.waiting import wait_until
 
 SIZES = {"tenth": (500, 2, 100_000), "full": (5000, 20, 1_000_000)}  # people, doors and events
 FINGERS = 200  # on each door; the other people have none

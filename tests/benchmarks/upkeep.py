@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from host.link.flashing import flash
 from tests.benchmarks import prints
 from tests.benchmarks.decisions import MOST_FINGERS, health
 from tests.support.pico.door import EVERY_OPTION, PicoDoor, stored
+from tests.support.rig import flash
 
 CAPTURE_MS = 7000
 

@@ -15,7 +15,7 @@ from cryptolib import aes
 from flash import Flash
 import device.door
 from device.recognition.recognizer import Recognizer
-from stand_ins import Bench, OpticalModule, Ticks, replay_requests
+from stand_ins import StandInDoor, OpticalModule, Ticks, replay_requests
 
 device.door.ticks_ms = Ticks.read
 HERE = os.getcwd() + "/"
@@ -27,8 +27,8 @@ images = []
 for name in ("owner", "stranger"):
     with open(HERE + name, "rb") as file:
         images.append(bytearray(file.read()))
-bench = Bench(aes, recognizer=Recognizer())
-door, panel, reader = bench.door, bench.panel, bench.reader
+rig = StandInDoor(aes, recognizer=Recognizer())
+door, panel, reader = rig.door, rig.panel, rig.reader
 reader.sensor = OpticalModule()
 reader.size = (256, 288, 8, 500)
 random.seed(1)
@@ -48,7 +48,7 @@ def touch(number):
     reader.minutiae = array("H", fingers[is_stranger or number % 100 == 0])
     for at in range(0, len(reader.minutiae), 4):
         reader.minutiae[at] += random.randrange(3)
-    bench.wait(max(door.guard.left_ms, 10))
+    rig.wait(max(door.guard.left_ms, 10))
 
 def other_event():
     kind = random.randrange(8)
@@ -62,13 +62,13 @@ def other_event():
         door.link.handle(os.urandom(random.randrange(120)))
     elif kind == 4:
         ask(random.choice((0, 2)) if random.randrange(20) == 0 else 9)
-    bench.wait(random.choice((10, 10, 500, 40_000, 3_000_000)))
+    rig.wait(random.choice((10, 10, 500, 40_000, 3_000_000)))
 
 def heap():
     panel.pressed = panel.is_open = panel.tampered = False
     reader.capture = None
-    bench.wait(1_000_000)
-    bench.settle()
+    rig.wait(1_000_000)
+    rig.settle()
     ask(0)
     gc.collect()
     return gc.mem_alloc()
@@ -76,7 +76,7 @@ def heap():
 def season(number):
     replay_requests(HERE + ("first" if number == 0 else "second" if number % 2 else "third"), ask)
     for count in range(500):
-        bench.wait(max(door.guard.left_ms, 10))
+        rig.wait(max(door.guard.left_ms, 10))
         touch(number * 500 + count)
         for _ in range(10):
             other_event()

@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 from device.formats import messages, orders, readings
 from device.formats.readings import pack_step
 from host.link.channel import Link, Refused, WrongKey
-from host.link.flashing import flash
 from host.link.orders import give
 from host.link.roster import Roster
 from host.selftest import unattended, walk
 from host.selftest.known_print import known_print
-from tests.support.bench import STRIKE
-from tests.support.rig import finger
+from tests.support.rig import finger, flash
+from tests.support.whole_door import STRIKE
 from tests.support.workshop import simulated_workshop
 
 RELEASE = pack_step(readings.RELEASE_STRIKE)

@@ -8,12 +8,11 @@ import pytest
 from host.errors import RidgelatchError
 from host.firmware.joining import PASSING
 from host.lab.simulation.fingers import impression
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import OWNER, enrolled
 from tests.support.pico import parts
 from tests.support.pico.door import PicoDoor, stored
-from tests.support.rig import finger, roster
+from tests.support.rig import finger, flash, roster
+from tests.support.whole_door import OWNER, enrolled
 
 # Three seconds after the start, this leaves no free piece of heap as large as 2,600 bytes.
 SHATTER = b"""

@@ -29,7 +29,7 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("model", ["real"] if metafunc.config.getoption("--sensor-port") else USABLE_MODELS)
 
 
-class Bench:
+class Station:
     """A driver, and the hand of the simulator or of a person."""
 
     def __init__(self, subject, sim):
@@ -63,7 +63,7 @@ class Bench:
 
 
 @pytest.fixture
-def bench(request, runtime, model):
+def station(request, runtime, model):
     with ExitStack() as stack:
         if model == "real":
             port, sim = stack.enter_context(open_port(request.config.getoption("--sensor-port"))), None
@@ -75,71 +75,71 @@ def bench(request, runtime, model):
             places = map(request.getfixturevalue, ("micropython_program", "staged_firmware"))
             subject = stack.enter_context(remote_subject(*places, port))
         subject.discover()
-        yield Bench(subject, sim)
+        yield Station(subject, sim)
 
 
-def test_runs_at_its_fastest_documented_rate_and_is_found_there_again(bench):
-    first = bench.subject.declared()
+def test_runs_at_its_fastest_documented_rate_and_is_found_there_again(station):
+    first = station.subject.declared()
     assert first["baud"] == max(first["rates"]) or first["needs_restart"]
-    bench.subject.discover()
-    assert bench.subject.declared() == first
+    station.subject.discover()
+    assert station.subject.declared() == first
 
 
-def test_follows_a_finger_on_and_off(bench):
-    bench.capture()
-    bench.lift()
-    assert bench.subject.call("capture") is False
+def test_follows_a_finger_on_and_off(station):
+    station.capture()
+    station.lift()
+    assert station.subject.call("capture") is False
 
 
-def test_sends_an_image_with_ridges_of_the_declared_shape_and_the_same_one_again(bench):
-    bench.capture()
-    pixels, declared = bench.pixels(), bench.subject.declared()
+def test_sends_an_image_with_ridges_of_the_declared_shape_and_the_same_one_again(station):
+    station.capture()
+    pixels, declared = station.pixels(), station.subject.declared()
     assert pixels.shape == (declared["height"], declared["width"])
     assert engine.extract(pixels, declared["dpi"]).verdict != BLANK
-    assert np.array_equal(bench.pixels(), pixels)
+    assert np.array_equal(station.pixels(), pixels)
 
 
-def test_gives_minutiae_within_the_image_or_declares_that_it_has_none(bench):
-    bench.capture()
+def test_gives_minutiae_within_the_image_or_declares_that_it_has_none(station):
+    station.capture()
     try:
-        points = bench.subject.read_minutiae()
+        points = station.subject.read_minutiae()
     except SensorError as error:
         assert error.args == (UNKNOWN_LAYOUT,)
-        assert not bench.subject.declared()["has_minutiae"]
+        assert not station.subject.declared()["has_minutiae"]
     else:
         assert points and all(x < 256 and y < 288 and turn < 360 and kind < 2 for x, y, turn, kind in points)
-    assert bench.pixels().any()
+    assert station.pixels().any()
 
 
-def test_still_captures_after_every_signal(bench):
+def test_still_captures_after_every_signal(station):
     for name in ("READY", "GRANTED", "DENIED", "TRY_AGAIN", "LOCKED_OUT", "OFF"):
-        bench.subject.call("show", getattr(interface, name))
-    bench.capture()
-    assert bench.pixels().any()
+        station.subject.call("show", getattr(interface, name))
+    station.capture()
+    assert station.pixels().any()
 
 
-def test_delivers_every_pixel_and_calls_idle_meanwhile(bench):
-    module = bench.sim.module
-    bench.capture()
-    (_, _, bits, _), raster, longest_ms = bench.subject.read_image()
-    assert np.array_equal(bench.pixels(), as_sent(module.image, bits))
+def test_delivers_every_pixel_and_calls_idle_meanwhile(station):
+    module = station.sim.module
+    station.capture()
+    (_, _, bits, _), raster, longest_ms = station.subject.read_image()
+    assert np.array_equal(station.pixels(), as_sent(module.image, bits))
     assert longest_ms <= 20
 
 
 @pytest.mark.parametrize("fault, reasons", [(Fault.HANG, {SILENT}), (Fault.OVERRUN, {SILENT, GARBLED})])
-def test_reports_a_broken_upload_and_works_again(bench, fault, reasons):
-    sim = bench.sim
-    bench.capture()
+def test_reports_a_broken_upload_and_works_again(station, fault, reasons):
+    sim = station.sim
+    station.capture()
     sim.inject(fault)
     with pytest.raises(SensorError) as caught:
-        bench.pixels()
+        station.pixels()
     assert caught.value.args[0] in reasons
     end_fault(sim, fault)
-    bench.capture()
-    assert np.array_equal(bench.pixels(), as_sent(sim.module.image, bench.subject.declared()["bits"]))
+    station.capture()
+    assert np.array_equal(station.pixels(), as_sent(sim.module.image, station.subject.declared()["bits"]))
 
 
-def test_silence_is_not_a_finger(bench):
-    bench.sim.inject(Fault.EMPTY_REPLIES)
+def test_silence_is_not_a_finger(station):
+    station.sim.inject(Fault.EMPTY_REPLIES)
     with pytest.raises(SensorError):
-        bench.subject.call("capture")
+        station.subject.call("capture")

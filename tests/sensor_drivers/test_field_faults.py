@@ -12,11 +12,12 @@ import pytest
 from host.lab.simulation.sensors.faults import Fault
 from host.prints import engine, enrolment
 from host.sensors.desk import Desk
-from tests.support.bench import OWNER, STRANGER, eventually, whole_door
 from tests.support.mishaps import end_fault
 from tests.support.sensors.field_faults import reported_model
 from tests.support.sensors.rig import SensorRig, finger
 from tests.support.sensors.virtual_time import virtual_time
+from tests.support.waiting import wait_until
+from tests.support.whole_door import OWNER, STRANGER, whole_door
 
 pytestmark = pytest.mark.usefixtures("micropython_program")
 
@@ -54,7 +55,7 @@ def wired_door(folder, model, fault):
 
 def await_requests(door):
     with mock.patch.object(door.sensor, "write", wraps=door.sensor.write) as write:
-        eventually(lambda: write.call_count >= REQUESTS_TO_FEEL_A_FAULT)
+        wait_until(lambda: write.call_count >= REQUESTS_TO_FEEL_A_FAULT, "the door to feel the fault")
 
 
 def endure(door, fault):
@@ -62,22 +63,22 @@ def endure(door, fault):
     before = door.openings()
     assert door.touch(door.scan(OWNER)) == "granted"
     door.board.skip(door.board.settings["strike_ms"])
-    eventually(lambda: not door.board.unlocked)
+    wait_until(lambda: not door.board.unlocked, "the strike to fall")
     door.sensor.inject(fault)
     await_requests(door)
     if fault in WEATHER:
-        eventually(lambda: len(door.sensor.captured_at) > before + 1 + LOCKOUT_FAILURES)
+        wait_until(lambda: len(door.sensor.captured_at) > before + 1 + LOCKOUT_FAILURES, "more captures")
         assert door.client.status().failures == 0
     door.sensor.queue([door.scan(STRANGER)])
     await_requests(door)
     if fault is Fault.HANG_UNTIL_RESTART:
-        eventually(lambda: fault not in door.sensor.faults)
+        wait_until(lambda: fault not in door.sensor.faults, "the fault to end")
     end_fault(door.sensor, fault)
     door.lift()
     assert door.openings() == before + 1 and not door.board.unlocked
 
     door.sensor.press(door.scan(OWNER))
-    eventually(lambda: door.board.unlocked)
+    wait_until(lambda: door.board.unlocked, "the strike")
     assert (door.openings(), door.board.boots) == (before + 2, 1)
 
 

@@ -1,6 +1,7 @@
 """A door in this process, with the host's client joined to it."""
 
 import random
+import time
 from collections import deque
 from functools import cache
 
@@ -8,11 +9,11 @@ from device.formats.pin_digest import pin_digest
 from device.formats.template import FROM_FILE
 from host.link.cipher import aes
 from host.link.client import DoorClient
-from host.link.flashing import flash
+from host.link.flashing import Flashed, send
 from host.link.members import ALWAYS, Member, MemberFinger, Schedule
 from host.link.roster import Roster
 from host.prints import engine
-from tests.support.stand_ins import KEY, Bench
+from tests.support.stand_ins import KEY, StandInDoor
 
 MINUTIAE = 40
 
@@ -45,24 +46,48 @@ def roster(numbers, revision=1, **details):
     return Roster([finger(number) for number in numbers], revision, **details)
 
 
+def flash(client, wanted, progress=lambda done, total: None):
+    """Without a site: replaces whatever the door holds, and sets its clock if that is unset."""
+    status = client.status()
+    wanted = wanted.within(status.capacity)
+    if status.time is None:
+        client.set_clock(round(time.time()))
+    return Flashed() if status.digest == wanted.digest else send(client, status, wanted, progress)
+
+
+def people_on(client):
+    """Those who have a finger on the door."""
+    return {slot.person for slot in client.held()}
+
+
+class ModelChip:
+    """A clock chip that gives a model's time, and so runs while the board is off."""
+
+    def __init__(self, read):
+        self.read = read
+
+    def write(self, now):
+        return True
+
+
 class Loop:
     """A transport that hands each message straight to the door, and remembers it."""
 
-    def __init__(self, bench):
-        self.bench = bench
+    def __init__(self, rig):
+        self.rig = rig
         self.sent, self.answers = [], []
         self.inbox = deque()
 
     def send(self, message):
         self.sent.append(message)
-        self.answers.append(self.bench.door.link.handle(message))
+        self.answers.append(self.rig.door.link.handle(message))
         self.inbox.append(self.answers[-1])
 
     def receive(self, timeout_s):
         return self.inbox.popleft() if self.inbox else None
 
 
-class Rig(Bench):
+class Rig(StandInDoor):
     def __init__(self, folder, **options):
         folder.mkdir(exist_ok=True)
         self.folder = folder

@@ -2,14 +2,16 @@
 
 from device import door
 from device.access.clock import Clock
+from device.formats.capture import MAX_TOUCH_BYTES
 from device.formats.settings import DEFAULTS
 from device.formats.template import TEMPLATE_BYTES, USABLE
-from device.spare import SPARE_BYTES
+from device.spare import CAPTURES_AT
 from sensor_drivers.ticks import ticks_add
 
 KEY = bytes(range(32))
 PICO_W_BLOCKS = 212
 SURE_MATCH = 20_000
+SPARE_BYTES = CAPTURES_AT + MAX_TOUCH_BYTES  # all that is borrowed from the recognizer
 
 
 class Ticks:
@@ -136,7 +138,7 @@ class ExactRecognizer:
         return -1
 
 
-class Bench:
+class StandInDoor:
     scans = 0
     send_card = None
 
@@ -168,8 +170,8 @@ class Bench:
 
     def touch(self, template, verdict=USABLE):
         """A scan like none before it."""
-        Bench.scans += 1
-        self.replay(bytearray([verdict]) + template + str(Bench.scans).encode())
+        StandInDoor.scans += 1
+        self.replay(bytearray([verdict]) + template + str(StandInDoor.scans).encode())
 
     def send(self, *frames):
         """From the card reader."""

@@ -18,8 +18,9 @@ from host.model.roles import Role
 from host.web.address import parse_address
 from host.web.app import create_app
 from host.web.server import serving
-from tests.support.network.broker import PATIENCE_S, Broker, wait_until
+from tests.support.network.broker import Broker
 from tests.support.network.sites import powered_board, register
+from tests.support.waiting import PATIENCE_S, wait_until
 
 PASSWORD = "correct horse battery"
 ADDRESS = parse_address("127.0.0.1:0")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from tests.support.network.broker import wait_until
+from tests.support.waiting import wait_until
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from host.link.transport import SerialTransport
 from host.selftest import walk
 from host.selftest.attended import Builder
 from host.selftest.subject import Subject
-from tests.support.bench import KEY, WIRING
 from tests.support.pico.wiegand_reader import READER
+from tests.support.whole_door import KEY, WIRING
 
 EVERY_PART = (
     DEFAULTS

@@ -16,7 +16,7 @@ from host.api import prints
 from host.firmware.source import ROOT
 from host.lab.simulation.fingers import impression
 from host.prints.pictures import ENDING, PAIRED
-from tests.support.network.broker import wait_until
+from tests.support.waiting import wait_until
 from tests.support.web import launched_chromium
 from tests.support.web_demo import web_demo
 

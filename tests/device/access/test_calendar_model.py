@@ -14,14 +14,13 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from device.formats import orders
 from device.formats.pin_digest import pin_digest
 from device.formats.wiegand_frames import pack_card_frame, pack_key_frame
-from host.link.flashing import flash
 from host.link.members import ALWAYS, DoorHours, Member, MemberFinger, Schedule
 from host.link.orders import give
 from host.link.roster import Roster
 from host.model.hours import parse_hours
 from host.model.zones import start_of
 from tests.support.flashing import SMALL
-from tests.support.rig import Rig, template
+from tests.support.rig import ModelChip, Rig, flash, template
 
 # Saturdays before the clocks go forward or back: by an hour at 02:00, at midnight, and by half an hour.
 EVES = [
@@ -100,19 +99,6 @@ def pin_of(number, credential):
     return f"{number}{len(credential):05}"
 
 
-class Chip:
-    """Runs while the board is off, if it has a battery."""
-
-    def __init__(self, model):
-        self.model = model
-
-    def read(self):
-        return self.model.now if self.model.knows_time else None
-
-    def write(self, now):
-        return True
-
-
 class PowerCut(Exception):
     pass
 
@@ -129,7 +115,13 @@ class SiteAndModel(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         wiring = {"reader": {"d0": 20, "d1": 21}, "may_open": True, "strike_ms": 500}
         wiring["lockout_ms"] = wiring["lockout_cap_ms"] = 1000 * LOCKOUT_S
-        self.rig = Rig(Path(self.folder.name), settings=wiring, chip=Chip(self), blocks=SMALL)
+        chip = ModelChip(lambda: self.now if self.knows_time else None)
+        self.rig = Rig(
+            Path(self.folder.name),
+            settings=wiring,
+            chip=chip,
+            blocks=SMALL,
+        )
         self.change(plan)
 
     def teardown(self):

@@ -17,7 +17,7 @@ from host.errors import Conflict
 from host.link.members import DoorHours, Schedule
 from host.link.orders import give
 from host.model.hours import parse_hours
-from tests.support.rig import Rig, roster, template
+from tests.support.rig import ModelChip, Rig, roster, template
 
 ZONE = ZoneInfo("Europe/Berlin")
 # Each is a Saturday. The clocks go forward in the first night, and back in the second.
@@ -49,19 +49,6 @@ def due(now):
     )
 
 
-class Chip:
-    """Runs while the board is off."""
-
-    def __init__(self, model):
-        self.model = model
-
-    def read(self):
-        return self.model.now if self.model.has_battery else None
-
-    def write(self, now):
-        return True
-
-
 class ModesAndModel(RuleBasedStateMachine):
     @initialize(eve=st.sampled_from(EVES), hour=st.sampled_from([17, 22, 23]), is_rated=st.booleans())
     def install(self, eve, hour, is_rated):
@@ -71,7 +58,12 @@ class ModesAndModel(RuleBasedStateMachine):
         self.is_locked_down = self.is_cut_short = self.has_entered = False
         self.unlock_left = 0
         rights = {"may_open": True, "continuous_duty": is_rated, "strike_ms": 500, "lockout_cap_ms": 30_000}
-        self.rig = Rig(Path(self.folder.name), settings=rights, chip=Chip(self))
+        chip = ModelChip(lambda: self.now if self.has_battery else None)
+        self.rig = Rig(
+            Path(self.folder.name),
+            settings=rights,
+            chip=chip,
+        )
         self.rig.flash(roster([MEMBER], zone=ZONE.key, holidays=HOLIDAYS, hours=HOURS))
 
     def teardown(self):

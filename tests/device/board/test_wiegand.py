@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from device.board.wiegand import frame
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import enrolled, whole_door
 from tests.support.door_tables import check_wiegand
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
+from tests.support.rig import flash
+from tests.support.whole_door import enrolled, whole_door
 
 D0, D1 = 6, 7
 

@@ -7,7 +7,7 @@ from device.formats.phases import PHASES_BYTES
 from device.formats.roster import pack_holder, pack_member, pack_text, unpack_entry
 from device.formats.small_files import pack_bookmark, unpack_bookmark
 from device.formats.template import TEMPLATE_BYTES
-from device.spare import SPARE_BYTES
+from tests.support.stand_ins import SPARE_BYTES
 
 WORDS, HALVES = st.integers(0, 2**32 - 1), st.integers(0, 2**16 - 1)
 

@@ -9,8 +9,8 @@ from device.formats import messages
 from host.errors import RidgelatchError
 from host.link.channel import Refused
 from host.link.client import DoorClient
-from host.link.flashing import OlderRoster, flash
-from tests.support.rig import Loop, Rig, roster, template
+from host.link.flashing import OlderRoster
+from tests.support.rig import Loop, Rig, flash, roster, template
 from tests.support.stand_ins import KEY
 
 

@@ -7,10 +7,12 @@ import pytest
 
 from device.network import packets
 from device.network.claim import mark_of
-from tests.support.bench import EXIT, KEY
-from tests.support.network.broker import LOOPBACK, wait_until
+from tests.support.network.broker import LOOPBACK
 from tests.support.network.certificates import issue
 from tests.support.network.relay import serving
+from tests.support.rig import people_on
+from tests.support.waiting import wait_until
+from tests.support.whole_door import EXIT, KEY
 
 ACCEPTED = b"\x20\x03\x00\x00\x00"
 SUBSCRIBED = b"\x90\x04\x00\x01\x00\x00"
@@ -55,7 +57,7 @@ def test_a_flood_of_malformed_and_oversized_messages(broker, listener, start_doo
         flooding.join()
     listener.publish(door.topic + "/link/request", bytes(10_000_000))
     with door.through_broker() as client:
-        assert client.people() == {1}
+        assert people_on(client) == {1}
     assert door.openings() == 2
     assert listener.payloads(door.topic + "/availability") == [b"online"]
 

@@ -8,9 +8,10 @@ from host.fleet import retained, retiring
 from host.link.broker import MqttTransport, TopicTaken
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
-from tests.support.network.broker import LOOPBACK, PASSWORD, Broker, wait_until
+from tests.support.network.broker import LOOPBACK, PASSWORD, Broker
 from tests.support.network.certificates import issue
 from tests.support.network.sites import command, new_site, powered_board, register, running_door
+from tests.support.waiting import wait_until
 
 FRONT = "ridgelatch/front"
 

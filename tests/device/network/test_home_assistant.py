@@ -16,10 +16,11 @@ from device.formats.settings import DEFAULTS
 from device.network.announcements import REPORTED, announcements
 from host.link.members import MemberFinger
 from host.link.orders import give
-from tests.support.bench import CONTACT, WIRING
 from tests.support.door_tables import check_network
-from tests.support.network.broker import PASSWORD, USERNAME, wait_until
+from tests.support.network.broker import PASSWORD, USERNAME
 from tests.support.network.doors import member
+from tests.support.waiting import wait_until
+from tests.support.whole_door import CONTACT, WIRING
 
 PYTHON = os.environ.get("RIDGELATCH_HOME_ASSISTANT")
 needs_home_assistant = pytest.mark.skipif(

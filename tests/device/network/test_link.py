@@ -5,14 +5,14 @@ import pytest
 from host.errors import RidgelatchError
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
-from host.link.flashing import flash
 from host.link.roster import Roster
 from host.prints.engine import Print, compare
-from tests.support.bench import KEY
-from tests.support.network.broker import wait_until
 from tests.support.network.certificates import issue
 from tests.support.network.doors import member
 from tests.support.network.relay import Relay, serving
+from tests.support.rig import flash, people_on
+from tests.support.waiting import wait_until
+from tests.support.whole_door import KEY
 
 
 def roster(people, revision):
@@ -60,7 +60,7 @@ def test_the_broker_cannot_replay_or_alter_a_roster(online_door, listener):
                 client.status()
             for message in recorded + [message[:30] + bytes(1) + message[31:] for message in recorded]:
                 listener.publish(door.topic + "/link/request", message)
-            assert (client.people(), client.status().revision) == ({1}, 2)
+            assert (people_on(client), client.status().revision) == ({1}, 2)
     assert len(recorded) > 5
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.bench import CONTACT, TAMPER
-from tests.support.network.broker import wait_until
 from tests.support.network.doors import heard, member, wait_for_event
 from tests.support.network.relay import Relay, serving
+from tests.support.waiting import wait_until
+from tests.support.whole_door import CONTACT, TAMPER
 
 NAMES = ['Zoë "Z" O\'Neil', "a/b\\c #1 + $SYS", "{{ 7 * 7 }}\t%s", "李明 مريم 🔑"]
 

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from host.errors import RidgelatchError
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import TAMPER
-from tests.support.network.broker import ONLOOKER, USERNAME, wait_until
+from tests.support.network.broker import ONLOOKER, USERNAME
 from tests.support.network.doors import heard, member, wait_for_event
 from tests.support.network.sites import command, enrol, new_site, running_door
+from tests.support.rig import flash, people_on
+from tests.support.waiting import wait_until
+from tests.support.whole_door import TAMPER
 
 DOCS = Path(__file__).parents[3] / "docs/network.md"
 PLUGIN = next(Path("/usr/lib").glob("*/mosquitto_dynamic_security.so"), None)
@@ -116,7 +117,7 @@ def test_a_refused_subscription_leaves_the_door_online(tmp_path, start_broker, l
     door = start_door(broker.table(username="", password=""))
     door.wait_for_trouble("refused a subscription to homeassistant/status")
     with door.through_broker() as client:
-        assert client.people() == {1}
+        assert people_on(client) == {1}
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@ import time
 
 import pytest
 
-from tests.support.network.broker import LOOPBACK, wait_until
+from tests.support.network.broker import LOOPBACK
 from tests.support.network.doors import member
 from tests.support.network.udp import answering, time_answer
+from tests.support.waiting import wait_until
 
 HOUR_S = 3600
 

@@ -15,7 +15,8 @@ from host.lab.simulation import micropython
 from host.lab.simulation.doorway import Answer
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.module_minutiae import nbis_extractor
-from tests.support.network.broker import Broker, wait_until
+from tests.support.network.broker import Broker
+from tests.support.waiting import wait_until
 
 
 def test_a_touch_takes_any_file_that_exists(tmp_path, monkeypatch):

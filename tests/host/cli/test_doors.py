@@ -22,8 +22,9 @@ from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors import ef01_characters
 from host.link.channel import Link
 from host.link.client import DoorClient, Event, LogBatch
-from tests.support.network.broker import Broker, wait_until
+from tests.support.network.broker import Broker
 from tests.support.sensors.remembering import remember_extractions
+from tests.support.waiting import wait_until
 from tests.support.wired import enrol
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}

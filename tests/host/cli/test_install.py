@@ -19,11 +19,11 @@ from host.firmware import contents, repl, steps
 from host.fleet import installer
 from host.fleet.installer import Survey
 from tests.support import installed
-from tests.support.network.broker import wait_until
 from tests.support.network.certificates import issue
 from tests.support.network.sites import enrol
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
+from tests.support.waiting import wait_until
 from tests.support.wired import Wiring
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from host.api.simulation import simulated_door
 from host.config.door_file import example, parse_config
 from host.database.site import open_site
-from tests.support.bench import eventually
+from tests.support.waiting import wait_until
 from tests.support.wired import ADA, enrol
 
 FILE = example("front", "pico").replace("= false  # true", "= true  #")
@@ -28,13 +28,13 @@ def test_an_open_evening_an_unlock_and_a_lockdown(owner, micropython_program):
 
         owner("open", "add", "front", "--hours", hours, "--on", now.date(), "--confirm")
         owner("flash")
-        eventually(lambda: board.unlocked)
+        wait_until(lambda: board.unlocked, "the strike")
         owner("lockdown")
         board.power_cycle()
         assert mode() == "lockdown" and not board.unlocked
         assert "locked down" in owner("explain", "Ada", "--door", "front", status=1).stdout
         door.switch("exit", True)
-        eventually(lambda: board.unlocked)
+        wait_until(lambda: board.unlocked, "the strike")
         door.switch("exit", False)
         owner("lockdown", "--end")
         assert mode() == "open"
@@ -45,4 +45,4 @@ def test_an_open_evening_an_unlock_and_a_lockdown(owner, micropython_program):
         board.skip(300_000)
         assert board.unlocked
         board.skip(300_000)
-        eventually(lambda: not board.unlocked)
+        wait_until(lambda: not board.unlocked, "the strike to fall")

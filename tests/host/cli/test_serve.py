@@ -20,9 +20,9 @@ from host.database import daily
 from host.database.site import open_site
 from host.errors import BadInput, Unavailable
 from host.web import certificate
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol, powered_board
 from tests.support.rig import template
+from tests.support.waiting import wait_until
 
 COMMAND = [sys.executable, "-c", "from host.cli.main import main; main()", "--site", "site"]
 PASSPHRASE = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}

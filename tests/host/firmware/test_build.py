@@ -8,7 +8,6 @@ import pytest
 from device.formats.template import POINT
 from device.recognition.matching import pairing
 from device.recognition.recognizer import WORKING_BYTES
-from device.spare import SPARE_BYTES
 from host.firmware import borrowing, contents, joining
 from host.firmware.bindings import BuildError
 from host.firmware.interning import share_names
@@ -16,6 +15,7 @@ from host.firmware.pruning import prune
 from host.firmware.source import fold, modules
 from host.prints import jit
 from tests.support.pico import parts, rom_names
+from tests.support.stand_ins import SPARE_BYTES
 
 TEMPLATE = "device.formats.template"
 PACKAGE = TEMPLATE.rpartition(".")[0]

@@ -11,8 +11,8 @@ from host.api import doors
 from host.database import connection
 from host.database.site import open_site
 from host.fleet.wanted import Wanted
-from host.link.flashing import flash
 from tests.support.flashing import crowd, refusal, restored
+from tests.support.rig import flash
 from tests.support.wired import ADA, BEN, CY, copy_of, enrol, unplug
 
 

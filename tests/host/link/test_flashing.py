@@ -10,9 +10,9 @@ from device.formats.messages import SLOTS_PER_PAGE
 from device.formats.roster import PACK_SLOTS, RESERVED_BLOCKS, unpack_entry
 from device.recognition.shares import WHOLE_MARGIN
 from host.errors import RidgelatchError
-from host.link.flashing import Flashed, flash
+from host.link.flashing import Flashed
 from host.link.roster import Roster
-from tests.support.rig import Rig, finger, holder, roster, template
+from tests.support.rig import Rig, finger, flash, holder, people_on, roster, template
 
 
 def test_only_what_changed_is_sent(rig):
@@ -23,7 +23,7 @@ def test_only_what_changed_is_sent(rig):
     assert rig.flash(Roster(fingers, 3)) == Flashed(sent=1, updated=1, removed=1, steps=1)
     listing_pages = 200 // SLOTS_PER_PAGE + 2  # of slots, and of the index's pages
     assert len(rig.loop.sent) - listing_pages <= 4 + 3  # status, begin, template, commit; one a person
-    assert rig.client.people() == set(range(1, 202)) - {50}
+    assert people_on(rig.client) == set(range(1, 202)) - {50}
     assert rig.admits(201) and not rig.admits(50)
 
 
@@ -32,7 +32,7 @@ def test_a_full_door_is_replaced_in_two_steps_that_admit_nobody_removed(rig):
     seen = []
     wanted = roster(range(201, 401), revision=2)
     flashed = flash(
-        rig.client, wanted, lambda done, total: done == total and seen.append(rig.client.people())
+        rig.client, wanted, lambda done, total: done == total and seen.append(people_on(rig.client))
     )
     assert flashed == Flashed(sent=200, removed=200, steps=2)
     assert seen[0] < seen[1] == set(range(201, 401))

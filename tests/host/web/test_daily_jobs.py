@@ -10,9 +10,9 @@ from host.api import groups, people
 from host.lab.simulation.doorway import Answer, SimulatedDoor
 from host.model.access import AccessWords
 from tests.support.history import event, hand_over
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol
 from tests.support.pico.wiegand_reader import READER
+from tests.support.waiting import wait_until
 from tests.support.web import PHONE, check_page, follow, press
 
 CARD = 13961168

@@ -13,9 +13,9 @@ from host.fleet.precedence import ahead_of_keeper
 from host.fleet.reach import reach
 from host.model.zones import today
 from host.web.pages.attention import TROUBLES
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol
 from tests.support.office import fields
+from tests.support.waiting import wait_until
 from tests.support.web import check_page, follow, press
 from tests.support.wired import copy_of
 

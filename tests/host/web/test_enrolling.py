@@ -15,9 +15,9 @@ from host.lab.simulation.doorway import SPARE_PINS, Answer, SimulatedDoor
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol
 from tests.support.pico.wiegand_reader import READER
+from tests.support.waiting import wait_until
 from tests.support.web import check_page
 
 

@@ -7,9 +7,9 @@ from host.api import backups, people
 from host.fleet.reach import reach
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import enrol, powered_board
 from tests.support.rig import template
+from tests.support.waiting import wait_until
 
 PASSPHRASE = "a long passphrase"
 

@@ -4,8 +4,8 @@ import pytest
 
 from host.api import changes
 from host.fleet.keeping import keeper, tender
-from tests.support.network.broker import wait_until
 from tests.support.network.sites import register
+from tests.support.waiting import wait_until
 
 
 @pytest.mark.usefixtures("micropython_program")

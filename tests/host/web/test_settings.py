@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from device.formats.events import Event
 from host.api import backups, log
 from host.link.client import LogBatch
-from tests.support.network.broker import wait_until
+from tests.support.waiting import wait_until
 from tests.support.web import PASSWORD, check_page
 
 

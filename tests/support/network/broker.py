@@ -8,25 +8,17 @@ import signal
 import socket
 import subprocess
 import threading
-import time
 
 import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
+from tests.support.waiting import PATIENCE_S, wait_until
+
 LOOPBACK = "127.0.0.1"
 USERNAME, PASSWORD = "door", "s3cret #/'ü🔑"
 ONLOOKER = "homeassistant"
-PATIENCE_S = 40
 MOSQUITTO = shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
-
-
-def wait_until(ready, what, patience_s=PATIENCE_S):
-    deadline = time.monotonic() + patience_s
-    while not (result := ready()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
-    return result
 
 
 class Broker:

@@ -4,12 +4,11 @@ from contextlib import contextmanager
 
 from host.link.broker import MqttTransport
 from host.link.client import DoorClient
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import KEY, WholeDoor, enrolled, whole_door
 from tests.support.door_tables import check_network
-from tests.support.network.broker import wait_until
-from tests.support.rig import holder
+from tests.support.rig import flash, holder
+from tests.support.waiting import wait_until
+from tests.support.whole_door import KEY, WholeDoor, enrolled, whole_door
 
 
 def member(seed, person=None, name=None, **details):

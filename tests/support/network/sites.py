@@ -12,9 +12,9 @@ from host.lab.simulation.board.process import SimulatedBoard
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from tests.support.door_tables import check_network
-from tests.support.network.broker import wait_until
 from tests.support.rig import template
 from tests.support.unix_port import micropython_or_skip
+from tests.support.waiting import wait_until
 
 COMMAND = Path(sys.executable).with_name("ridgelatch")
 

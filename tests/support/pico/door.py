@@ -10,12 +10,12 @@ from device.formats.messages import LINE_MARK
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.link.client import DoorClient
 from tests.support import installed
-from tests.support.bench import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
 from tests.support.door_tables import check_wiegand
 from tests.support.pico.filesystem import PICO_BLOCKS as BLOCKS
 from tests.support.pico.pico import Pico, PicoError
 from tests.support.pico.wiegand_reader import READER
 from tests.support.rig import Rig
+from tests.support.whole_door import BUZZER, CONTACT, RED, STRIKE, TAMPER, WIRING
 
 # A lockout that ends at once lets one stranger follow another.
 SETTINGS = WIRING | {"salt": "00", "strike_ms": 500, "lockout_ms": 1, "lockout_cap_ms": 1}

@@ -14,11 +14,11 @@ from host.lab.simulation.board.launch import RUNTIME_FOLDER
 from host.lab.simulation.clock_chip import ADDRESS, CALENDAR
 from host.lab.simulation.wiring import Wiring
 from host.selftest.unattended import EMULATED
-from tests.support.bench import KEY
 from tests.support.door_tables import check_network
 from tests.support.pico import parts, wiegand_reader
 from tests.support.pico.door import PicoDoor
 from tests.support.pico.pico import for_board
+from tests.support.whole_door import KEY
 from tests.support.workshop import Workshop
 
 # The emulator has no radio, so a Pico W's door is left looking for its Wi-Fi.

@@ -8,10 +8,11 @@ import pytest
 from host.lab.simulation.clock_chip import ADDRESS, SimulatedDs3231
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
-from tests.support.bench import KEY, PATIENCE_S, RUNTIMES, WIRING, eventually
 from tests.support.mishaps import StickingBoard
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
+from tests.support.waiting import PATIENCE_S, wait_until
+from tests.support.whole_door import KEY, RUNTIMES, WIRING
 
 SDA, SCL = 4, 5
 CLOCK = {"clock_i2c": 0, "clock_sda_pin": SDA, "clock_scl_pin": SCL}
@@ -54,7 +55,7 @@ def test_a_bus_that_sticks_later_is_freed_and_the_chip_is_set(tmp_path):
         board.sync()
         client.set_clock(NOW)
         board.power_cycle()
-        assert eventually(lambda: client.status().time) >= NOW
+        assert wait_until(lambda: client.status().time, "the time") >= NOW
 
 
 def test_the_simulated_chip_counts_through_a_leap_day_in_bcd():

@@ -9,26 +9,24 @@ import serial
 from host.lab.simulation import spoilers
 from host.lab.simulation.sensors.faults import Fault
 from host.link import client
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import (
+from tests.support.mishaps import crash, end_fault, hang
+from tests.support.rig import finger, flash, holder
+from tests.support.waiting import PATIENCE_S, wait_until
+from tests.support.whole_door import (
     BUZZER,
     CONTACT,
     EXIT,
     GREEN,
     OWNER,
-    PATIENCE_S,
     RED,
     RUNTIMES,
     STRANGER,
     STRIKE,
     TAMPER,
     enrolled,
-    eventually,
     whole_door,
 )
-from tests.support.mishaps import crash, end_fault, hang
-from tests.support.rig import finger, holder
 
 pytestmark = pytest.mark.usefixtures("micropython_program")
 
@@ -50,7 +48,7 @@ def test_only_the_right_finger_opens_and_only_until_it_is_removed(tmp_path, runt
     with whole_door(tmp_path, runtime) as door:
         board = door.board
         assert door.touch(door.scan(STRANGER)) == "no_match"
-        eventually(lambda: {(RED, 1), (BUZZER, 1)} <= set(board.history))
+        wait_until(lambda: {(RED, 1), (BUZZER, 1)} <= set(board.history), "the refusal")
         assert door.openings() == 0
         assert door.touch(door.scan(OWNER)) == "granted"
         assert board.unlocked and board.wait_for(GREEN, 1, PATIENCE_S)
@@ -65,7 +63,7 @@ def test_200_fingers_take_no_more_heap_than_one(door):
         assert door.touch(door.scan(OWNER)) == "granted"
         door.relock()
         door.lift()
-        eventually(lambda: not door.client.status().erasing)
+        wait_until(lambda: not door.client.status().erasing, "the erasure")
         return min(door.client.status().heap_used for _ in range(5))
 
     with_one = heap_after_an_entry()
@@ -76,7 +74,7 @@ def test_200_fingers_take_no_more_heap_than_one(door):
 
 def test_a_finger_left_lying_is_one_touch_and_a_repeat_is_refused(door):
     door.sensor.press(image := door.scan(OWNER))
-    eventually(lambda: door.sensor.platen.captures > 10)
+    wait_until(lambda: door.sensor.platen.captures > 10, "the captures")
     door.relock()
     assert door.next_event({"granted", "repeated_scan"}).kind == "granted"
     assert door.touch(image) == "repeated_scan"
@@ -88,7 +86,7 @@ def test_rain_and_sun_are_not_failures(door):
     door.sensor.queue(
         [spoil(seed, 256, 288) for spoil in (spoilers.droplets, spoilers.sun) for seed in range(4)]
     )
-    eventually(lambda: door.sensor.platen.captures == 8)
+    wait_until(lambda: door.sensor.platen.captures == 8, "the captures")
     assert door.client.status().failures == 0
     assert door.touch(door.scan(OWNER)) == "granted"
 
@@ -98,7 +96,7 @@ def test_a_lockout_outlasts_a_power_cut_but_not_the_exit_button(tmp_path):
         assert [door.touch(door.scan(STRANGER)) for _ in range(5)] == ["no_match"] * 5
         door.board.power_cycle()
         door.sensor.queue([door.scan(OWNER)])
-        eventually(lambda: door.sensor.platen.captures == 6)
+        wait_until(lambda: door.sensor.platen.captures == 6, "the captures")
         assert door.client.status().lockout_s > 0 and door.openings() == 0
         press_exit(door.board)
         door.board.skip(600_000)
@@ -137,7 +135,7 @@ def test_the_strike_is_off_after_any_restart_even_with_the_button_held(tmp_path,
         board.drive(EXIT, 0)
         assert board.wait_for(STRIKE, active_high, PATIENCE_S)
         crash(board)
-        eventually(lambda: board.boots == 2)
+        wait_until(lambda: board.boots == 2, "a restart")
         strike = [level for pin, level in board.history if pin == STRIKE]
         assert strike[:3] == [not active_high, active_high, not active_high]
         board.power_cycle()
@@ -149,7 +147,7 @@ def test_the_strike_is_off_after_any_restart_even_with_the_button_held(tmp_path,
 def test_the_watchdog_ends_a_hang(door):
     press_exit(door.board)
     hang(door.board)
-    eventually(lambda: door.board.boots == 2)
+    wait_until(lambda: door.board.boots == 2, "a restart")
     assert not door.board.unlocked
     assert door.touch(door.scan(OWNER)) == "granted"
 
@@ -168,8 +166,8 @@ def test_a_maintenance_file_stops_one_boot(tmp_path):
     with whole_door(tmp_path, "cpython") as door:
         (door.board.flash / "maintenance").touch()
         crash(door.board)
-        eventually(lambda: "maintenance" not in os.listdir(door.board.flash))
-        eventually(lambda: door.board.level(STRIKE) is None)
+        wait_until(lambda: "maintenance" not in os.listdir(door.board.flash), "the mark to go")
+        wait_until(lambda: door.board.level(STRIKE) is None, "the firmware to stop")
     with whole_door(tmp_path, "cpython") as door:
         assert door.client.status().fingers == 1
 

@@ -11,12 +11,11 @@ import pytest
 from device.formats.settings import WATCHDOG_MS
 from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.faults import Fault
-from host.link.flashing import flash
 from host.link.roster import Roster
-from tests.support.bench import EXIT, OWNER, STRIKE, enrolled
 from tests.support.pico.door import PicoDoor, stored
 from tests.support.pico.parts import needs_pico
-from tests.support.rig import finger
+from tests.support.rig import finger, flash
+from tests.support.whole_door import EXIT, OWNER, STRIKE, enrolled
 
 pytestmark = needs_pico
 

@@ -9,12 +9,12 @@ from host.cli.main import main
 from host.database.site import open_site
 from host.prints import engine
 from host.prints.images import read_image
-from tests.support.bench import STRIKE
 from tests.support.data import DATA, needs_data
 from tests.support.pico import parts
 from tests.support.pico.door import PATIENCE_MS, SETTINGS, PicoDoor
 from tests.support.pico.parts import needs_pico, needs_pico_w
 from tests.support.pico.pico import Pico
+from tests.support.whole_door import STRIKE
 
 pytestmark = [needs_data, needs_pico]
 

@@ -8,11 +8,11 @@ import pytest
 from device.formats.wiegand_frames import pack_card_frame, pack_key_frame
 from host.lab.simulation.fingers import impression
 from tests.benchmarks import budgets, cards
-from tests.support.bench import EXIT, STRIKE
 from tests.support.cards import card_of, carrier, pin_of, roster_of
 from tests.support.pico.door import PATIENCE_MS, SMALLEST_IMAGE_BYTES, PicoDoor, stored
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.wiegand_reader import D0, READER, send
+from tests.support.whole_door import EXIT, STRIKE
 
 pytestmark = needs_pico
 

@@ -21,7 +21,7 @@ from cuts import after, blank, every_cut, on_flash
 import device.door
 from device.formats.template import TEMPLATE_BYTES
 from device.storage.store import Store
-from stand_ins import Bench, Ticks, replay_requests
+from stand_ins import StandInDoor, Ticks, replay_requests
 
 device.door.ticks_ms = Ticks.read
 HERE = os.getcwd() + "/"
@@ -32,20 +32,20 @@ def occupy(blocks):
             file.write(bytes(4088))
 
 def flash(name, erase=True):
-    bench = Bench(aes)
+    rig = StandInDoor(aes)
     def ask(operation, body):
-        answer = bench.door.operations.answer(operation, body)
+        answer = rig.door.operations.answer(operation, body)
         assert answer[0] == 0, (operation, answer)
     replay_requests(HERE + name, ask)
     if erase:
-        bench.settle()
-        assert not bench.door.upkeep.is_erasing and not bench.door.rest_until_s
+        rig.settle()
+        assert not rig.door.upkeep.is_erasing and not rig.door.rest_until_s
 
 def fill_log():
-    bench = Bench(aes)
+    rig = StandInDoor(aes)
     for _ in range(2100):
-        bench.door.log.note(1)
-        bench.door.turn()
+        rig.door.log.note(1)
+        rig.door.turn()
 
 def contents():
     store = Store("", 212, int, memoryview(bytearray(TEMPLATE_BYTES)))
@@ -104,7 +104,7 @@ def test_a_removal_is_whole_and_its_erasure_resumes(run, tmp_path):
     states = run("""
 image = after(blank(), lambda: (occupy(182), flash("old")))
 def recover():
-    Bench(aes).settle()
+    StandInDoor(aes).settle()
     return contents()
 for number, cut in enumerate(every_cut(image, lambda: flash("new"))):
     chip, state = on_flash(cut, recover)
@@ -173,8 +173,8 @@ for cut in every_cut(image, lambda: flash("new", erase=False)):
 def test_logging_loses_only_the_event_being_written(run):
     states = run("""
 def note(first, last):
-    bench = Bench(aes)
-    log = bench.door.log
+    rig = StandInDoor(aes)
+    log = rig.door.log
     for person in range(first, last):
         log.note(1, person)
         if person > 2020 or person % 30 == 0:
@@ -212,16 +212,16 @@ class Watched(ExactRecognizer):
             assert file.read()[1] == Watched.guesses
         return -1
 def guess():
-    bench = Bench(aes, recognizer=Watched())
+    rig = StandInDoor(aes, recognizer=Watched())
     for _ in range(7):
-        bench.touch(read("stranger"))
-    bench.boot()
-    bench.wait(29_000)
-    bench.boot()
-    bench.wait(29_000)
+        rig.touch(read("stranger"))
+    rig.boot()
+    rig.wait(29_000)
+    rig.boot()
+    rig.wait(29_000)
     assert Watched.guesses == 5
 def check():
-    guard = Bench(aes).door.guard
+    guard = StandInDoor(aes).door.guard
     return guard.failures, guard.locked_out
 for cut in every_cut(after(blank(), lambda: flash("roster")), guess):
     print(*on_flash(cut, check)[1])
@@ -232,9 +232,9 @@ for cut in every_cut(after(blank(), lambda: flash("roster")), guess):
 def test_a_cut_during_the_first_boot_leaves_a_working_door(run):
     states = run("""
 def check():
-    door = Bench(aes).door
+    door = StandInDoor(aes).door
     return door.guard.locked_out, door.store.count, door.log.read(door.log.next - 1)[0]
-for cut in every_cut(after(blank(), int), lambda: Bench(aes)):
+for cut in every_cut(after(blank(), int), lambda: StandInDoor(aes)):
     print(*on_flash(cut, check)[1])
 """)
     assert len(states) > 10 and set(states) == {"False 0 0"}
@@ -245,10 +245,10 @@ def test_an_entry_costs_about_one_erase_spread_over_the_free_blocks(run, tmp_pat
     (tmp_path / "member").write_bytes(template(1))
     (printed,) = run("""
 def enter():
-    bench = Bench(aes)
+    rig = StandInDoor(aes)
     for _ in range(3000):
-        bench.touch(read("member"))
-        bench.wait(120_000)
+        rig.touch(read("member"))
+        rig.wait(120_000)
 image = after(blank(), lambda: (occupy(FIRMWARE_BLOCKS), fill_log(), flash("roster")))
 erases = {}
 for address, _, pages in on_flash(image, enter)[0].journal:

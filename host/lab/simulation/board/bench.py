@@ -1,6 +1,7 @@
 """What a simulated board is wired to, whichever way its firmware is run."""
 
 import os
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -14,6 +15,7 @@ from host.lab.simulation.wiring import Wiring
 
 class Bench(ABC):
     port: str  # the board's USB serial port
+    poll_s = 0.02
 
     def __init__(self, settings: Mapping[str, object], clock: SimulatedDs3231) -> None:
         self.settings: dict[str, Any] = {**DEFAULTS, "salt": os.urandom(8).hex(), **settings}
@@ -49,8 +51,11 @@ class Bench(ABC):
             lambda: self.level(pin) == level or (pin, level) in self.history[seen:], timeout_s
         )
 
-    @abstractmethod
-    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool: ...
+    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline = time.monotonic() + timeout_s
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(self.poll_s)
+        return bool(condition())
 
     @abstractmethod
     def skip(self, duration_ms: int) -> None:

@@ -24,7 +24,6 @@ from host.lab.simulation.clock_chip import SimulatedDs3231
 
 START_TIMEOUT_S = 60
 WATCH_INTERVAL_S = 0.1
-POLL_S = 0.02
 
 
 class SimulatedBoard(Bench):
@@ -79,12 +78,6 @@ class SimulatedBoard(Bench):
             super().drive(pin, level)
             if self.boots:
                 self._send(wires.LEVEL, pin, self._driven[pin])
-
-    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
-        deadline = time.monotonic() + timeout_s
-        while not condition() and time.monotonic() < deadline:
-            time.sleep(POLL_S)
-        return bool(condition())
 
     def skip(self, duration_ms: int) -> None:
         with self._changed:

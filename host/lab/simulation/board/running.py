@@ -2,20 +2,23 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from host.lab.simulation.board.bench import Bench
 from host.lab.simulation.board.lockstep import LockstepBoard
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 
 REST_S = 0.01
 LONGEST_STEP_S = 0.1  # after slow work its clock catches up by steps, or its time limits would all run out
-LOOK_S = 0.003
 
 
 class RunningBoard(LockstepBoard):
     """Any thread may wait for it, and several can be plugged in under ports of their own."""
+
+    poll_s = 0.003
+    wait_until = Bench.wait_until  # in real time, since its own thread runs the firmware
 
     def __init__(
         self, flash: Path, settings: Mapping[str, object], sensor: SimulatedSensor, port: str
@@ -23,12 +26,6 @@ class RunningBoard(LockstepBoard):
         super().__init__(flash, settings, sensor)
         self.port, self._socket = port, threading.Lock()
         self._turns = 0
-
-    def wait_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
-        deadline = time.monotonic() + timeout_s
-        while not condition() and time.monotonic() < deadline:
-            time.sleep(LOOK_S)
-        return bool(condition())
 
     def skip(self, duration_ms: int) -> None:
         time.sleep(duration_ms / 1000)

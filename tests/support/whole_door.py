@@ -1,6 +1,5 @@
 """A whole simulated door, reached only through its ports and pins."""
 
-import time
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import count
@@ -11,11 +10,11 @@ from host.lab.simulation.fingers import impression
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 from host.lab.simulation.sensors.terminal import serve
 from host.link.client import DoorClient
-from host.link.flashing import flash
 from host.link.roster import Roster
 from host.link.transport import SerialTransport
 from host.prints import engine, enrolment
-from tests.support.rig import holder
+from tests.support.rig import flash, holder
+from tests.support.waiting import PATIENCE_S, wait_until
 
 RUNTIMES = ("cpython", "micropython")
 KEY = bytes(range(32))
@@ -30,7 +29,6 @@ WIRING = {
     "buzzer_pin": BUZZER,
     "strike_ms": 30_000,  # a test ends it by skipping time, however slowly it runs
 }
-PATIENCE_S = 45
 OWNER, STRANGER = 1, 2
 RULINGS = {"granted", "no_match", "repeated_scan", "outside_hours", "expired", "time_unknown"}
 
@@ -39,14 +37,6 @@ RULINGS = {"granted", "no_match", "repeated_scan", "outside_hours", "expired", "
 def enrolled(seed):
     prints = [engine.extract(impression(seed, number)) for number in range(3)]
     return holder(seed, enrolment.enrol(prints, ["first", "second", "third"]).template)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 class WholeDoor:
@@ -67,7 +57,7 @@ class WholeDoor:
                 if (event := self.unread.pop(0)).kind in kinds:
                     return event
 
-        return eventually(look)
+        return wait_until(look, f"one of {kinds}")
 
     def scan(self, seed):
         return impression(seed, next(self.scans), degrees=0, shift=(0, 0))
@@ -86,7 +76,7 @@ class WholeDoor:
         platen, looks = self.sensor.platen, []
         is_covered = platen.is_covered
         with mock.patch.object(platen, "is_covered", lambda now: looks.append(now) or is_covered(now)):
-            eventually(lambda: len(looks) >= 2)
+            wait_until(lambda: len(looks) >= 2, "two looks at the glass")
 
     def relock(self):
         self.board.skip(30_000)
