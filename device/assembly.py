@@ -66,9 +66,13 @@ def assemble(
         """The self-test can release the strike, so only the cable leads to it."""
         if operation != EXAMINE:
             return door.operations.answer(operation, body)
+        idle()
         from device.examination import examine
 
-        return examine(door, body)
+        idle()  # loading collects garbage, and so may the step
+        result = examine(door, body)
+        idle()
+        return result
 
     def handle(message: memoryview) -> bytes:
         return door.link.handle(message, answer)
