@@ -1,5 +1,5 @@
 const IC_ENABLE = 0x6c;
-const IDLE = { state: 0, abortSource: 0, busy: false, stop: false, pendingRestart: false };
+const IDLE = { state: 0, abortSource: 0, busy: false, stop: false, pendingRestart: false, intRaw: 0 };
 
 // A chip on an I2C bus that is a file of registers, as a DS3231 is. A transfer's first byte sets the pointer.
 function attachRegisters(bus, fitted) {
