@@ -16,6 +16,7 @@ from urllib.error import HTTPError
 
 from host.api import admins, doors, groups, people
 from host.api.keeping import keep
+from host.database.connection import Traces
 from host.link.client import DoorClient
 from host.link.transport import SerialTransport
 from host.model.access import Access
@@ -51,6 +52,7 @@ def _measure(members, door_count, events, traffic):
         boards = [stack.enter_context(running_door(site, broker, f"door-{n}")) for n in range(door_count)]
         _fill(site, members, events)
         doors.flash(site)
+        rewrite_s = _rewrite_s(site)
         service, ask = stack.enter_context(_service(site.folder))
         url, paths = ask()
         visitor = _Owner(url)
@@ -65,7 +67,13 @@ def _measure(members, door_count, events, traffic):
             _make_events(site, boards[0], traffic // 10)
             if step % 5 == 0:
                 figures["memory_mb"][step * traffic // 10] = _resident_mb(service.pid)
-        return figures
+        return figures | {"log_rewrite_s": rewrite_s}
+
+
+def _rewrite_s(site):
+    """As after forgetting somebody."""
+    site.database.note_erasure(Traces.LOG)
+    return _seconds(site.database.scrub)
 
 
 def _use(site, ask, visitor, paths):

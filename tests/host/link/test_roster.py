@@ -9,7 +9,7 @@ from host.link.members import DoorHours, Schedule
 from host.link.roster import Roster
 from tests.support.rig import card_holders, finger
 
-PICO_W, PICO = 216, 486
+PICO_W, PICO, PICO_2 = 216, 486, 1008
 
 
 def periods(count):
@@ -18,12 +18,19 @@ def periods(count):
 
 @pytest.mark.parametrize(
     ("capacity", "pins", "most"),
-    [(PICO_W, False, 800), (PICO_W, True, 600), (PICO, False, 1350), (PICO, True, 1000)],
+    [
+        (PICO_W, False, 822),
+        (PICO_W, True, 620),
+        (PICO, False, 1369),
+        (PICO, True, 1032),
+        (PICO_2, False, 2562),
+        (PICO_2, True, 1932),
+    ],
 )
 def test_the_people_that_the_manual_promises_fit_beside_every_finger(capacity, pins, most):
     assert Roster(card_holders(most, capacity, pins), 1).obstacle("front", capacity) is None
-    obstacle = Roster(card_holders(most + 100, capacity, pins), 1).obstacle("front", capacity)
-    assert f"its {most + 100:,} people need" in obstacle
+    obstacle = Roster(card_holders(most + 1, capacity, pins), 1).obstacle("front", capacity)
+    assert f"its {most + 1:,} people need" in obstacle
 
 
 @pytest.mark.parametrize(
