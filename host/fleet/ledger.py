@@ -42,10 +42,8 @@ class Ledger(NamedTuple):
         held, own = (
             None if each is None else frozenset(_unlisted(each)) for each in (stored.held, stored.own)
         )
-        stamps, inherited = (
-            tuple(map(Stamp._make, stored.stamps)),
-            stored.inherited and Stamp(*stored.inherited),
-        )
+        stamps = tuple(map(Stamp._make, stored.stamps))
+        inherited = stored.inherited and Stamp(*stored.inherited)
         return cls(stamps, held, stored.flashed_revision, inherited, stored.held_digest, own)
 
     def dumps(self) -> str:

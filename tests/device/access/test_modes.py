@@ -182,13 +182,18 @@ def test_a_flash_that_cannot_be_written_never_keeps_the_door_open(door):
         assert not rig.admits(MEMBER)
 
 
-def test_a_damaged_note_of_a_lock_keeps_the_door_locked(door):
+@pytest.mark.parametrize(
+    ("file", "meanwhile"), [(OPENING_FILE, orders.CUT_SHORT), (INDEX_FILE, orders.NOT_DUE)]
+)
+def test_a_lock_outlasts_a_damaged_note_of_it_or_a_damaged_roster(door, file, meanwhile):
     rig = door()
     give(rig.client, orders.LOCK)
-    (rig.folder / OPENING_FILE).write_bytes(bytes(10))
+    (rig.folder / file).write_bytes(bytes(10))
     rig.boot()
     rig.client.set_clock(NOON + 60)
-    assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT
+    assert give(rig.client, orders.ASK).open_hours == meanwhile
+    rig.flash(roster([MEMBER], hours=OPEN_AT_NOON))
+    assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT and not rig.door.latch.unlocked
 
 
 def test_a_lock_outlasts_a_fault_in_reading_the_hours(door):
@@ -199,17 +204,6 @@ def test_a_lock_outlasts_a_fault_in_reading_the_hours(door):
         rig.wait(10)
         rig.wait(10)
     rig.wait(60_000)
-    assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT and not rig.door.latch.unlocked
-
-
-def test_a_lock_outlasts_a_damaged_roster_and_the_flash_that_mends_it(door):
-    rig = door()
-    give(rig.client, orders.LOCK)
-    (rig.folder / INDEX_FILE).write_bytes(bytes(10))
-    rig.boot()
-    rig.client.set_clock(NOON + 60)
-    assert give(rig.client, orders.ASK).open_hours == orders.NOT_DUE
-    rig.flash(roster([MEMBER], hours=OPEN_AT_NOON))
     assert give(rig.client, orders.ASK).open_hours == orders.CUT_SHORT and not rig.door.latch.unlocked
 
 

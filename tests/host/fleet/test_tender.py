@@ -155,11 +155,8 @@ def test_a_restore_lets_nobody_back_in_by_itself(owner, door, start):
     rounds = start()
     assert rounds(3).problem == RESTORED and not door.admits(CY)
     owner("remove", "Ben")
-    assert rounds().problem == RESTORED and [door.admits(each) for each in (ADA, BEN, CY)] == [
-        True,
-        False,
-        False,
-    ]
+    assert rounds().problem == RESTORED
+    assert [each for each in (ADA, BEN, CY) if door.admits(each)] == [ADA]
     owner("remove", "Cy")
     assert not rounds().problem and "up to date" in owner("status").stdout
 
