@@ -77,7 +77,7 @@ def remove_cards(site: Site, name: str, number: str | None = None, every: bool =
             raise BadInput(f"{person.title} has several cards ({theirs}): say which, or add --all.")
         for card in chosen:
             site.credentials.remove_card(card)
-        return Withdrawn(person, chosen, site.doors.holding([person.number]))
+        return Withdrawn(person, chosen, _readers_holding(site, person))
 
 
 @checked
@@ -108,7 +108,13 @@ def remove_pin(site: Site, name: str, duress: bool = False) -> Withdrawn:
         if not (person.has_duress_pin if duress else person.has_pin):
             raise NotFound(f"{person.title} has no {'duress ' * duress}PIN: there is nothing to remove.")
         site.credentials.remove_pins(person.number, duress)
-        return Withdrawn(person, (), site.doors.holding([person.number]))
+        return Withdrawn(person, (), _readers_holding(site, person))
+
+
+def _readers_holding(site: Site, person: Person) -> list[str]:
+    """A door without a reader admits nobody by a card or a PIN."""
+    doors = site.doors.holding([person.number])
+    return [name for name in doors if site.doors.get(name).settings.get("reader")]
 
 
 def _refuse_card_as_name(site: Site, text: str) -> None:

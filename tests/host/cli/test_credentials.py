@@ -3,6 +3,7 @@
 import pytest
 
 from device.formats.pin_digest import pin_digest
+from host.config.door_file import example, parse_config
 from host.database.site import open_site
 
 
@@ -47,6 +48,17 @@ def test_a_lost_card_goes_alone_and_can_be_given_again(club):
     club("card", "remove", "Ada", "--all")
     club("remove", "Ben")
     assert club.json("card", "list") == []
+
+
+def test_only_a_door_with_a_reader_is_said_to_admit_a_removed_card_or_pin(club):
+    club("card", "add", "Ada", 1001)
+    club("pin", "new", "Ada")
+    with open_site(club.folder) as site, site.change():
+        for name, reader in ("back", "[reader]\nd0 = 8\nd1 = 9\n"), ("front", ""):
+            door = site.doors.register(parse_config(example(name) + reader, club.folder).settings, None)
+            site.doors.seen(door, None, [site.people.get("Ada").number], 216)
+    for kind in "card", "pin":
+        assert "Still admitted at back until" in club(kind, "remove", "Ada").stdout
 
 
 def test_the_number_for_a_wiegand_output_is_no_credential(club):
