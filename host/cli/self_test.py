@@ -8,6 +8,7 @@ import click
 from host.api.site import Site
 from host.cli.options import port_option, with_site
 from host.cli.output import note, print_json, say
+from host.errors import BadInput
 
 if TYPE_CHECKING:
     from host.api.self_test import Finding, Question
@@ -47,8 +48,8 @@ def self_test(
     """Test a newly wired DOOR, and name any faulty wire.
 
     It tries each part in the door file, and asks what you see. It needs the door's USB cable, after
-    `install` and `flash`. The door works as usual meanwhile, and the strike moves only when you type
-    release. It exits 1 if any check fails or is skipped.
+    `install` and `flash`. The door works as usual meanwhile, and a strike that is wired right moves only
+    after you type release. It exits 1 if any check fails or is skipped.
     """
     from host.api.self_test import Builder, check_door  # loads NumPy
 
@@ -64,8 +65,10 @@ def self_test(
         )
         left = [check for check, finding in report.checks.items() if finding.outcome != "passed"]
         say(f"{len(report.checks) - len(left)} of {len(report.checks)} checks passed.")
+        if any(finding.wires for finding in report.checks.values()):
+            note("Unplug both supplies before you move a wire.")
         if left:
-            note(f"Unplug both supplies before you move a wire. Then repeat with --only {','.join(left)}")
+            note(f"To repeat what did not pass, give --only {','.join(left)}")
     if not report.passed:
         sys.exit(EXIT_NOT_PASSED)
 
@@ -83,7 +86,16 @@ def _ask(question: "Question") -> str:
         return meant[0]
 
     text = f"{question.text} ({', '.join(question.answers)})"
-    return str(click.prompt(text, question.default, value_proc=understood, err=True))
+    try:
+        return str(click.prompt(text, question.default, value_proc=understood, err=True))
+    except click.Abort as abort:
+        note("")  # to end the question's line
+        if isinstance(abort.__context__, EOFError):
+            raise BadInput(
+                "The answers ended before the test did. Type them in a terminal, or add --json for the checks"
+                " that need nobody."
+            ) from None
+        raise click.Abort("The door works as usual, and ends any release by itself.") from None
 
 
 def _show(check: str, finding: "Finding") -> None:

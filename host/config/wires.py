@@ -32,7 +32,11 @@ SIGNALS = {
 }
 # A signal wire of the same part, and the wire itself.
 SUPPLIES = {
-    "strike-supply": ("strike", "+12 V to the strike, and that supply's 0 V to GND (pin 18)"),
+    "strike-supply": (
+        "strike",
+        "+12 V to the strike, and that supply's 0 V to GND (pin 18). With a relay: +12 V to the relay's COM,"
+        " its NO to the strike, and the strike to 0 V",
+    ),
     "module-supply": (
         "module-tx",
         "VBUS (pin 40) to an R307's pin 1, or 3V3 (pin 36) to an R503's pin 1 or an ID809's pin 4",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from device.formats import readings
+from device.formats import orders, readings
 from device.formats.messages import BUSY
 from device.formats.readings import FLOATING, TEST_RELEASE_MS, pack_step
 from device.formats.template import USABLE
@@ -18,6 +18,7 @@ from host.config.wires import OUTPUTS, SWITCHES
 from host.errors import RidgelatchError, Unreachable
 from host.link.channel import Refused
 from host.link.next_card import is_crossed, lent_reader
+from host.link.orders import give
 from host.selftest.subject import Finding, Subject, passed, skipped
 
 LIGHTS = ("green", "red", "buzzer")  # in the order of a request
@@ -36,12 +37,15 @@ TITLES = {
 }
 # How to put a switch at rest, and how to work it.
 MOVES = {
-    "exit": ("Leave the exit button alone.", "Press the exit button, and hold it for a second."),
+    "exit": ("Do not press the exit button yet.", "Now press it, and hold it for a second."),
     "contact": (
         "Shut the door, or hold the magnet to the reed switch.",
-        "Now open it, or take the magnet away.",
+        "Now open it, or take the magnet away, for a second. Then shut it again.",
     ),
-    "tamper": ("Shut the enclosure, or hold its switch down.", "Now open it, or let go of the switch."),
+    "tamper": (
+        "Shut the enclosure, or hold its switch down.",
+        "Now open it, or let go of the switch, for a second. Then shut it again.",
+    ),
 }
 
 
@@ -131,7 +135,7 @@ def strike(subject: Subject, builder: Builder) -> Finding:
 
 def _release(subject: Subject, seconds: float) -> Finding | None:
     """Returns once it is over, with a finding if it did not go as it should."""
-    with subject.connected():
+    with subject.connected() as client:
         uptime_s = subject.sample().uptime_s
         try:
             subject.request(pack_step(readings.RELEASE_STRIKE))
@@ -140,7 +144,9 @@ def _release(subject: Subject, seconds: float) -> Finding | None:
                 return None
         except Unreachable as error:
             if isinstance(error, Refused) and error.result == BUSY:
-                return skipped("The door is locked down, or its strike is in use or cooling.")
+                if give(client, orders.ASK).is_locked_down:
+                    return skipped("The door is locked down. Try again after `ridgelatch lockdown --end`.")
+                return skipped("The strike is in use, or cooling after long use. Try again later.")
     return subject.failed(
         "The board restarted or fell silent as the strike switched. The strike needs a supply of its own, and"
         " the 1N4007 diode across it, with the band towards +12 V.",
@@ -152,10 +158,12 @@ def _noticed(subject: Subject, builder: Builder, part: str, text: str) -> str:
     fitted = [each for each in OUTPUTS if each in subject.pins]
     if part == "strike" and "green" in fitted:
         text += " If the strike moved, say strike: the green light goes with it."
-    return builder.ask(Question(part, text, (*fitted, "nothing", "again")))
+    return builder.ask(Question(part, text, (*fitted, "nothing", "again", "skip")))
 
 
 def _compared(subject: Subject, part: str, noticed: str) -> Finding:
+    if noticed == "skip":
+        return skipped()
     if noticed == part:
         return passed("It works, and is off at rest.")
     if (part, noticed) == ("strike", "green"):
@@ -168,7 +176,7 @@ def switch(subject: Subject, builder: Builder, part: str) -> Finding:
     rest, work = MOVES[part]
     question = Question(part, f"{rest} Ready?", ("yes", "skip"), "yes")
     if part == "exit" and subject.settings["exit_releases"] and "strike" in subject.pins:
-        text = f"{rest} Pressing it will UNLOCK the door, as it always does. To go on, type release."
+        text = f"{rest} It will UNLOCK the door, as it always does. To go on, type release."
         question = Question(part, text, ("release", "skip"), "skip")
     if builder.ask(question) != question.answers[0]:
         return skipped()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from host.config.wires import OUTPUTS, SWITCHES, pins_of, wires_of
-from host.errors import NotFound
+from host.errors import BadInput, NotFound
 from host.lab.simulation.sensors.id809_module import Id809
 from host.lab.simulation.sensors.simulated_sensor import SimulatedSensor
 
@@ -31,6 +31,8 @@ class Wiring:
 
     def swap(self, one: str, other: str) -> None:
         one, other = (self._known(wire, list(self._meant)) for wire in (one, other))
+        if one == other:
+            raise BadInput("Give two different wires.")
         self._pins[one], self._pins[other] = self._pins[other], self._pins[one]
         self.settle()
 

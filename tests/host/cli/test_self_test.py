@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+import click
 import pytest
 
 from host.api import simulation
@@ -72,6 +73,26 @@ def test_one_failure_does_not_end_the_walk_and_a_skip_is_no_pass(door):
 @pytest.mark.parametrize("typed, status", [("\n", 1), ("y\nyes\nr\nrel\nskip\n", 1), ("", 2)])
 def test_only_the_whole_word_releases_the_strike(door, typed, status):
     door.test("--only", "strike", input="yes\n" + typed, status=status)
+    assert not has_opened(door)
+
+
+def test_a_part_can_be_skipped_once_it_is_on_and_no_wire_is_then_blamed(door):
+    done = door.test("--only", "red,strike", input="yes\nskip\nyes\nrelease\nskip\n", status=1)
+    assert done.stdout.count("You left it out") == 2 and door.look() == []
+    assert "--only red,strike" in done.stderr and "Unplug" not in done.stderr
+    assert "Unplug" in door.test("--only", "red", input="yes\nnothing\n", status=1).stderr
+
+
+def test_answers_that_end_early_are_told_from_ctrl_c(door):
+    assert "\nError: The answers ended" in door.test("--only", "red", input="yes\n", status=2).stderr
+    assert door.look() == []
+    with mock.patch.object(click, "prompt", side_effect=click.Abort):
+        assert "\nError: Interrupted. The door works" in door.test("--only", "red", status=2).stderr
+
+
+def test_a_lockdown_is_named_as_the_cause_of_a_skip(owner, door):
+    owner("lockdown", "--port", door.board.port)
+    assert "lockdown --end" in door.test("--only", "strike", input="yes\nrelease\n", status=1).stdout
     assert not has_opened(door)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from host.config.wires import describe
+from host.errors import BadInput
 from host.lab.simulation.clock_chip import SimulatedDs3231
 from host.lab.simulation.fingers import impression
 from host.selftest import walk
@@ -46,6 +47,22 @@ def test_each_slip_is_blamed_on_its_wire(shop, slip, check, within):
 )
 def test_the_advice_fits_the_slip(shop, slip, check, words):
     assert words in shop.assert_blames(slip, check, 2).text
+
+
+@pytest.mark.parametrize("part", ["contact", "tamper"])
+def test_the_builder_is_told_to_shut_what_they_opened(shop, part):
+    told = []
+    shop.builder = shop.builder._replace(tell=lambda *said: (told.append(said[1]), shop.tell(*said)))
+    assert shop.check(part).outcome == "passed" and told[-1].endswith("shut it again.")
+
+
+def test_a_dead_strike_gets_advice_that_fits_the_relays_picture_too(shop):
+    assert "relay's COM" in shop.assert_blames(("cut", "strike-supply"), "strike", 2).wires["strike-supply"]
+
+
+def test_a_wire_cannot_be_swapped_with_itself(shop):
+    with pytest.raises(BadInput, match="two different"):
+        shop.wiring.swap("sda", "sda")
 
 
 def test_an_id809_without_its_second_supply_answers_but_sees_nothing(tmp_path):
