@@ -284,6 +284,7 @@ class Door:
         if locked_out != (reader.signal == LOCKED_OUT):
             reader.show(LOCKED_OUT if locked_out else READY)
         if not self.operations.serve_loan() and finger.poll(locked_out):
+            self.idle()  # either way, a write to flash comes next
             if finger.answered:
                 self.guard.forgive(finger.answered == GRANTED)
             else:

@@ -68,7 +68,6 @@ class Finger(Scanner):
         if verdict is None or not reader.settle(verdict != BLANK):
             return False
         self.flaw = POOR_TOUCH if verdict != USABLE else REPEATED_SCAN if self.is_replay() else 0
-        self.idle()
         return True
 
     def is_replay(self) -> bool:
