@@ -20,10 +20,10 @@ REACH_NODES = const(5)  # of the triangular window, which is 44 px wide; its sum
 USUAL_PERIOD_PX = const(8.3)  # under an adult's 9, since a filter finds coarse ridges more easily than fine
 MIN_PERIOD_PX = const(5.5)
 MAX_PERIOD_PX = const(14)
-FOLLOW_GAIN = const(
-    150
-)  # in 65,536ths of its gap, times the amplitude: what a filter's tuning closes at each band
-DRIFT_BITS = const(6)  # on no ridges it drifts a 64th of the way back to the usual period
+TUNING_MEMORY = const(0.85)  # the share of what the filters have seen that they keep from band to band
+# A node of clean ridges weighs about 40. These keep the first few nodes from looking certain.
+DOUBTFUL_STRIP_WEIGHT = const(8)
+DOUBTFUL_PRINT_WEIGHT = const(150)
 # Taps across the ridges: a cosine and a sine under a bell. Each sums to zero, so brightness does not leak in.
 EVEN_0 = const(16)
 EVEN_2 = const(-10)
@@ -42,9 +42,8 @@ BREAK_PX = const(7)  # opposite minutiae this close are a break or a speck
 DOUBT_PX = const(16)  # and this close may be one
 
 # The field.
-FAINT_AMPLITUDE = const(42)  # what noise alone reaches
-AMPLITUDE_PER_CLARITY = const(13)  # so that clean ridges reach full clarity
-CLEAR_CLARITY = const(4)  # rain and speckle seldom reach it
+FAINT_AMPLITUDE = const(25)  # with one step of clarity, about what noise alone reaches
+AMPLITUDE_PER_CLARITY = const(15)  # so that clean ridges reach full clarity
 RESIDUE_PERCENT = const(45)  # ridges less dark than this, against the finger's own, are grease
 SKIN_AMPLITUDE = const(70)  # a node above this counts as skin seen
 
@@ -60,8 +59,9 @@ WHOLE_IMAGE_SHARE = const(0.8)
 LOOKS_SHARE = const(0.1)  # for all of them together
 
 # Verdicts.
-MIN_CELLS = const(6)  # fewer clear cells are no finger
-SPECKLE_MINUTIAE_PER_CELL = const(8)  # nor is this many minutiae for each clear cell
+SMOOTH_FLOW_STEPS = const(2)  # of the field's normals, or 11 degrees: a cell so like its neighbours flows on
+MIN_FLOWING = const(24)  # the clarity of such cells sums to less in rain and sun
+SPECKLE_PERCENT = const(62)  # and in noise, to less than that and this share of the number of minutiae
 MAX_FOUND_MINUTIAE = const(160)  # more are a smudge
 MIN_MINUTIAE = const(1)  # without one, no alignment is ever proposed
 MIN_LISTED_MINUTIAE = const(6)  # without an image, not even the owner could reach a threshold with fewer
@@ -101,19 +101,32 @@ UPRIGHT_ANGLE = const(from_degrees(34))
 # of the best `seeds` grows until it has missed `patience` times for each pair. With `haste`, a pairing is
 # weighed only if it is large for these prints, and the largest so far. Up to `lone_pairs`, about
 # `lone_tries` pairs of single minutiae are tried too (half as many if crowded),
-# and the best `lone_seeds` of them grow. With `haste` they are ranked by flow alone. A candidate grows
-# only above `least_merit`.
+# and the best `lone_seeds` of them grow. A candidate grows only above `least_merit`.
 THOROUGH = const(
     effort(
         DOOR_RULES,
         one_hit_pairs=480,
         two_hit_pairs=1440,
-        seeds=4,
+        seeds=3,
         patience=6,
         haste=False,
         lone_pairs=4000,
         lone_tries=90,
-        lone_seeds=3,
+        lone_seeds=2,
+    )
+)
+# Without phase, nothing tells which seeds are good until they have grown, so more of them do.
+WITHOUT_PHASE = const(
+    effort(
+        DOOR_RULES,
+        one_hit_pairs=480,
+        two_hit_pairs=1440,
+        seeds=10,
+        patience=6,
+        haste=False,
+        lone_pairs=4000,
+        lone_tries=180,
+        lone_seeds=12,
     )
 )
 QUICK = const(
@@ -122,30 +135,18 @@ QUICK = const(
         one_hit_pairs=192,
         two_hit_pairs=576,
         seeds=2,
-        patience=4,
+        patience=3,
         haste=True,
         lone_pairs=0,
         lone_tries=0,
         lone_seeds=0,
-        least_merit=60,
+        least_merit=66,
     )
 )
-# For a second round, if a print with few clear cells has matched nobody: its owner may have no candidate.
-CAREFUL = const(
-    effort(
-        DOOR_RULES,
-        one_hit_pairs=480,
-        two_hit_pairs=1440,
-        seeds=2,
-        patience=6,
-        haste=False,
-        lone_pairs=4000,
-        lone_tries=90,
-        lone_seeds=2,
-    )
-)
-FEW_CLEAR_CELLS = const(150)  # more than a 192x192 module has, and a fifth of larger prints have fewer
-SHORT_LIST = const(3)  # templates that go on from each round to the thorough comparison
+# The owner of a print with few clear cells may have no candidate, so it gets a second, thorough round.
+CLEAR_CLARITY = const(4)
+FEW_CLEAR_CELLS = const(160)  # more than a 192x192 module has, and a fifth of larger prints have fewer
+SHORT_LIST = const(3)  # templates that go on to the thorough comparison
 SMALL_DOOR = const(10)  # up to this many templates, all are on the short list
 RECENT_FINGERS = const(32)  # that matched last, and are tried before the rest
 CLEAR_POINTS = const(10)  # above the threshold: a search of a whole print stops there
@@ -154,10 +155,10 @@ RANKING_POINTS = const(30)  # where quick scores of different kinds of template 
 # Seeds from single minutiae. A size is in 128ths, and a misfit of the flow is a mean of squared angles.
 LONE_TURN_ANGLE = const(from_degrees(46))  # a finger turned further is left to the two stages
 MAX_LONE_SEEDS = const(48)  # bounds the time; a small print seldom offers more
-SEED_REACH_CELLS = const(2)  # from a seed to the cells that give its rotation and size
+SEED_REACH_CELLS = const(3)  # from a seed to the cells that give its rotation and size
 MAX_SEED_FLOW_ANGLE = const(from_degrees(28))  # one bad cell may count for only so much
 DOUBTFUL_FLOW_MISFIT = const(50)  # keeps a few cells from looking certain
-MAX_FLOW_MISFIT = const(100)  # 14 degrees
+MAX_FLOW_MISFIT = const(88)  # 13 degrees
 USUAL_RESIZE = const(10)  # by which one finger's periods differ on one sensor
 MAX_RESIZE = const(23)  # by which two sensors may differ
 PERIOD_STEP_CELLS = const(3)  # of the lattice that gives a print's mean period
@@ -174,6 +175,7 @@ SHEAR_GAIN = const(333)  # 256 would correct parallel ridges in one step; curved
 DOUBTFUL_SHEAR = const(200_000)  # as seven links without drift, to keep a few samples from shearing the warp
 DOUBTFUL_SKIN = const(40)  # and as four clear samples, to keep them from looking certain
 LONE_MERIT = const(95)  # a seed with less is not worth weighing for its ridges alone
+MAX_LONE_FLOW_ERROR = const(140)  # nor one whose flows differ by more: that term, in 256ths
 BEND_PULL_PX2 = const(1600)  # a pair's say in where the ridges are laid fades beyond 40 px
 
 # Consolidation. The squared tolerance grows with the squared distance from the nearest pair.

@@ -15,11 +15,9 @@ from device.formats.template import (
 from device.recognition.matching.calibration import POINT_SCALE
 from device.recognition.matching.matcher import RANKING_RANGE, Matcher
 from device.recognition.parameters import (
-    CAREFUL,
     CLEAR_CLARITY,
     CLEAR_POINTS,
     FEW_CLEAR_CELLS,
-    QUICK,
     SHORT_LIST,
     SMALL_DOOR,
 )
@@ -28,7 +26,6 @@ from sensor_drivers.viper import const, micropython, ptr8
 CLEAR_MARGIN = const(CLEAR_POINTS * POINT_SCALE)
 NEVER_CLEAR = const(1 << 29)
 QUICK_PER_STEP = const(16)  # together about as long as one thorough comparison
-CAREFUL_PER_STEP = const(2)
 PROMISING = const(RANKING_RANGE)  # the promise of RANKING_POINTS, which is compared thoroughly at once
 
 
@@ -57,28 +54,25 @@ class Search:
         self.best = -1
         self.best_score = 0
         matcher.prepare()
-        yield from self._round(matcher, QUICK, clear, first)
+        yield from self._quick_round(matcher, clear, first)
         probe = matcher.probe
         is_weak = probe[ORIGIN_AT] == FROM_IMAGE and _clear_cells(probe) < FEW_CLEAR_CELLS
         if is_weak and self.best_score < clear - CLEAR_MARGIN:
-            yield from self._round(matcher, CAREFUL, clear, ())
+            yield from self._compare_each(matcher, clear, (next(self._queue) for _ in range(self._count)))
 
-    def _round(self, matcher: Matcher, rules: ptr8, clear: int, first: Sequence[int]) -> Iterator[bool]:
-        """Rank everyone not yet scored by these rules, and score the best."""
+    def _quick_round(self, matcher: Matcher, clear: int, first: Sequence[int]) -> Iterator[bool]:
+        """Rank everyone, and score the best."""
         read, reference, promise_of = self._read, matcher.reference, matcher.promise
-        queue, scores = self._queue, self.scores
-        short_list: list[tuple[int, int]] = []
-        if not scores:
-            self._short_list = short_list
+        queue = self._queue
+        short_list = self._short_list = []
         least = 0
-        per_step = QUICK_PER_STEP if rules == QUICK else CAREFUL_PER_STEP
         for place in range(-len(first), self._count):
-            if not place % per_step:
+            if not place % QUICK_PER_STEP:
                 yield True
             number = first[place] if place < 0 else next(queue)
-            if number not in scores and (place < 0 or number not in first):
+            if place < 0 or number not in first:
                 read(number, reference)
-                promise = promise_of(reference, rules)
+                promise = promise_of(reference)
                 if promise >= least:
                     short_list.append((promise, number))
                     short_list.sort(reverse=True)
@@ -89,10 +83,13 @@ class Search:
                     if self._compare(matcher, number) >= clear:
                         return
                     yield True
-        for _, number in short_list:
-            if number not in scores:
+        yield from self._compare_each(matcher, clear, (number for _, number in short_list))
+
+    def _compare_each(self, matcher: Matcher, clear: int, numbers: Iterator[int]) -> Iterator[bool]:
+        for number in numbers:
+            if number not in self.scores:
                 yield True
-                read(number, reference)
+                self._read(number, matcher.reference)
                 if self._compare(matcher, number) >= clear:
                     return
 

@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from device.formats.template import MATE, POINT, X, Y
 from device.recognition.geometry import BIAS, SINE_BITS
-from device.recognition.matching.calibration import NO_PAIRING, model_for
+from device.recognition.matching.calibration import model_for
 from device.recognition.matching.candidates import REFERENCE
 from device.recognition.matching.laying import SHEAR_TERMS
 from device.recognition.matching.matcher import Matcher
 from device.recognition.matching.pairing import (
     BEST_SEED,
-    LONE_SEED,
+    NONE,
     PAIR_COUNT,
     PAIRED,
     POSE_COSINE,
@@ -19,9 +21,16 @@ from device.recognition.matching.pairing import (
     REFERENCE_MIDDLE,
     SIZE,
 )
-from device.recognition.matching.ridges import has_phases
-from device.recognition.matching.terms import TERM_COUNT, TERMS, WHOLE
-from device.recognition.parameters import THOROUGH
+from device.recognition.matching.terms import (
+    FIRST_ROW,
+    FIRST_WEIGHT,
+    OFFSET,
+    ROWS_WEIGHED,
+    SIDE,
+    TERM_COUNT,
+    TERMS,
+    WHOLE,
+)
 from sensor_drivers.viper import ptr8, ptr16
 
 ONE = 1 << SINE_BITS
@@ -56,26 +65,27 @@ class Evidence(NamedTuple):
 
 def explain(matcher: Matcher, reference: ptr8) -> list[Evidence]:
     """The pairings that `Matcher.score` weighs in full. If it weighs none, the best one, without phase."""
-    if not matcher.accepts(reference):
-        return []
-    weights, knots = model_for(reference, matcher.probe)
-    raw = matcher.raw_score(reference, weights, THOROUGH)
-    found = []
-    if has_phases(reference, matcher.probe, matcher.phases):
-        phase_weights, _ = model_for(reference, matcher.probe, True)
-        for which in (BEST_SEED, LONE_SEED) if raw > knots[0] else (LONE_SEED,):
-            if (full := matcher.full_score(reference, phase_weights, which)) != NO_PAIRING:
-                found.append(_evidence(matcher, full, True))
-    if not found and raw != NO_PAIRING:
+    found: list[Evidence] = []
+    matcher.score(reference, lambda raw: found.append(_evidence(matcher, raw, True)))
+    if not found and matcher.accepts(reference) and matcher.pairing[BEST_SEED] != NONE:
+        weights, _ = model_for(reference, matcher.probe)
         found.append(_evidence(matcher, matcher.full_score(reference, weights, BEST_SEED), False))
     return found
 
 
 def parts(found: Evidence, weights: ptr16) -> dict[str, float]:
-    """What each kind of evidence added to the log of the odds."""
-    added = dict.fromkeys(TERMS.values(), 0.0)
-    for kind, term, weight in zip(TERMS.values(), found.terms, weights, strict=True):
-        added[kind] += term * (weight - BIAS) / WHOLE**2
+    """What each kind of evidence added to the log of the odds.
+
+    A row that counts only on one side of 0 shares what it added among its terms, in proportion.
+    """
+    rows = (np.array(weights[FIRST_ROW:], int) - BIAS).reshape(weights[ROWS_WEIGHED] - BIAS, -1)
+    products = rows[:, FIRST_WEIGHT:] * found.terms[: rows.shape[1] - FIRST_WEIGHT] / WHOLE**2
+    rises, offsets = products.sum(1), rows[:, OFFSET] / WHOLE
+    before, after = (sums * (sums * rows[:, SIDE] >= 0) for sums in (offsets, offsets + rises))
+    counted = (after - before) / np.where(rises, rises, 1) @ products
+    added: dict[str, float] = {}
+    for kind, part in zip(TERMS.values(), counted.tolist(), strict=False):
+        added[kind] = added.get(kind, 0) + part
     return {kind: part for kind, part in added.items() if part}
 
 

@@ -15,10 +15,11 @@ from device.recognition.geometry import TURN
 from host.errors import BadInput
 
 Places = NDArray[np.complex128]  # x + iy, so that a rotation is a product
+Values = NDArray[np.float64]
 
 FIELD_SHAPE = (template.FIELD_SIDE, template.FIELD_SIDE, template.CELL_BYTES)
 NEWEST = template.MAGIC + bytes([template.PHASE_VERSION])
-CORNERS = np.array([[0], [1], [1j], [1 + 1j]])  # of the square of samples round a place
+UNIT_WAVES = np.exp(2j * np.pi * np.arange(TURN) / TURN)
 SECTORS = np.exp(1j * np.pi * (np.arange(samples.SECTOR_MASK + 1) + 0.5) / (samples.SECTOR_MASK + 1))
 ADVICE = {
     BLANK: "no fingerprint was found; wipe the sensor, shade it from the sun and press a finger flat on it",
@@ -122,27 +123,32 @@ class Print:
 
     def wave_at(self, places: Places, normal: Places) -> Places:
         """A scan's ridges as clarity × e^(i phase), the phase rising along `normal`. Four samples blend."""
-        stored = np.frombuffer(self.phases, np.uint8, offset=samples.SAMPLES_AT).reshape(
-            samples.SAMPLES_SIDE, -1
-        )
+        stored = np.frombuffer(self.phases, np.uint8, offset=samples.SAMPLES_AT)
         field = self.field_at(places)
         seen = field.clarity > 0  # most of a template's window is bare, and is skipped for speed
         places, normal, period = places[seen], normal[seen], field.period_px[seen]
         to_image = (self.phases[samples.RESOLUTION_AT] << samples.RESOLUTION_BITS) / template.DPI
         on_grid = (places * to_image - samples.FIRST_SAMPLE_PX * (1 + 1j)) / samples.SAMPLE_PX
-        corners = np.floor(on_grid.real) + 1j * np.floor(on_grid.imag) + CORNERS
-        sample = stored[
-            tuple(axis.astype(int).clip(0, len(stored) - 1) for axis in (corners.imag, corners.real))
-        ]
-        sector = SECTORS[sample & samples.SECTOR_MASK]
-        offset = on_grid - corners
-        turns = sample / TURN * np.sign((sector * normal.conj()).real)
-        turns += (offset * normal.conj()).real * samples.SAMPLE_PX / (period * to_image)
-        nearness = (1 - abs(offset.real)) * (1 - abs(offset.imag))
-        phase = np.angle((nearness**2 * np.exp(2j * np.pi * turns)).sum(0))
+        slope = normal * (TURN * samples.SAMPLE_PX / to_image / period)
+        # By row and column of the samples round each place.
+        rows, down, nearness_y = _neighbours(on_grid.imag)
+        columns, across, nearness_x = _neighbours(on_grid.real)
+        sample = stored[rows[:, None] * samples.SAMPLES_SIDE + columns].astype(int)
+        sector = sample & samples.SECTOR_MASK
+        is_opposed = SECTORS.real[sector] * normal.real + SECTORS.imag[sector] * normal.imag < 0
+        carried = np.rint((down * slope.imag)[:, None] + across * slope.real).astype(int)
+        angles = (np.where(is_opposed, -sample, sample) + carried) % TURN
+        blend = (UNIT_WAVES[angles] * (nearness_y[:, None] * nearness_x) ** 2).sum((0, 1))
         wave = np.zeros(seen.shape, complex)
-        wave[seen] = field.clarity[seen] * np.exp(1j * phase)
+        wave[seen] = blend * (field.clarity[seen] / abs(blend).clip(1e-9))
         return wave
+
+
+def _neighbours(on_grid: Values) -> tuple[NDArray[np.int64], Values, Values]:
+    """Along one axis: the samples on each side of a place, the way from each to it, and how near each is."""
+    before = np.floor(on_grid)
+    sides = np.array([before, before + 1] if (on_grid != before).any() else [before])
+    return sides.astype(int).clip(0, samples.SAMPLES_SIDE - 1), on_grid - sides, 1 - abs(on_grid - sides)
 
 
 def with_phase(finished: Print, wave: Places) -> Print:
@@ -157,10 +163,9 @@ def with_phase(finished: Print, wave: Places) -> Print:
         np.rint(waves / clarity.clip(1e-9)).astype(np.uint8).tobytes()
     )
     levels = 1 << template.PHASE_BITS
-    steps = np.rint(np.angle(wave) * levels / (2 * np.pi)).astype(int) % levels
-    cells[..., template.PHASES] = (steps[::2, ::2] + levels * steps[1::2, 1::2]) * (
-        finished.field.clarity > 0
-    )
+    angles = np.angle([wave[::2, ::2], wave[1::2, 1::2]])
+    first, second = np.rint(angles * (levels / (2 * np.pi))).astype(int) % levels
+    cells[..., template.PHASES] = (first + levels * second) * (finished.field.clarity > 0)
     template.seal(record, template.PHASE_VERSION)
     return Print(bytes(record))
 

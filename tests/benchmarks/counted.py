@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 import mpy_cross
 
 from device.recognition.matching.calibration import threshold
-from device.recognition.parameters import QUICK
 from device.recognition.search import CLEAR_MARGIN, Search
 from device.recognition.shares import LOOK_MARGIN, WHOLE_MARGIN
 from host.firmware.compile import OPTIMISATION, RP2040, _shipped, compiled
@@ -33,7 +32,6 @@ KERNELS = "device/recognition/recognizer.py"
 
 COSTS = f"""
     import json, os, time
-    from device.recognition.parameters import CAREFUL, QUICK
     from device.recognition.recognizer import Recognizer
     from device.storage.store import Store
 
@@ -50,8 +48,7 @@ COSTS = f"""
         reference = matcher.reference
         for number in range(store.count):
             timed(kind + " read", lambda: store.read(number, reference))
-            timed(kind + " quick", lambda: matcher.promise(reference, QUICK))
-            timed(kind + " careful", lambda: matcher.promise(reference, CAREFUL))
+            timed(kind + " quick", lambda: matcher.promise(reference))
             timed(kind + " thorough", lambda: matcher.score(reference))
         store.close()
 
@@ -83,9 +80,9 @@ class Charged:
     def prepare(self):
         self.ms += self.cost("prepare")
 
-    def promise(self, reference, rules):
-        self.ms += self.cost("read", "quick" if rules == QUICK else "careful")
-        return self.matcher.promise(reference, rules)
+    def promise(self, reference):
+        self.ms += self.cost("read", "quick")
+        return self.matcher.promise(reference)
 
     def score(self, reference):
         self.ms += self.cost("read", "thorough")

@@ -55,26 +55,24 @@ from device.recognition.extraction.orientation import (
 )
 from device.recognition.extraction.phase import (
     ACROSS_TAPS,
-    TUNING_BITS,
-    USUAL_WAVE,
     filter_band,
     keep_phases,
     measure_slips,
-    measure_waves,
 )
 from device.recognition.extraction.residue import drop_residue
+from device.recognition.extraction.tuning import STRIPS_WORDS, USUAL_TUNING, measure_waves, retune
 from device.recognition.geometry import SINES
 from device.recognition.parameters import (
     LOOK_DARKNESS,
     LOOK_SLIVER_CELLS,
     MAX_FOUND_MINUTIAE,
-    MIN_CELLS,
+    MIN_FLOWING,
     MIN_MINUTIAE,
     REACH_NODES,
     SLIVER_CELLS,
     SLIVER_MINUTIAE,
     SMUDGED_NODES,
-    SPECKLE_MINUTIAE_PER_CELL,
+    SPECKLE_PERCENT,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16, ptr32
 
@@ -91,7 +89,10 @@ MAX_DPI = const(512)
 PIXEL_WORDS = const(PIXEL_BYTES // 4)
 SPOILED_PIXEL_WORDS = const((FILTER_LAG * NODE_PX * STRIDE + MARGIN_PX) // 4)
 SPOILED_ARRAY_WORDS = const(
-    NODE_BYTES // 4 + GRADIENT_WORDS + (MAX_COLUMNS + SUMS_HALFWORDS + MAX_FOUND_MINUTIAE * FOUND) // 2
+    NODE_BYTES // 4
+    + GRADIENT_WORDS
+    + STRIPS_WORDS
+    + (MAX_COLUMNS + SUMS_HALFWORDS + MAX_FOUND_MINUTIAE * FOUND) // 2
 )
 ASIDE_WORDS = const(SPOILED_PIXEL_WORDS + SPOILED_ARRAY_WORDS)
 
@@ -122,6 +123,7 @@ def read_band(
     gradients: ptr32,
     nodes: ptr8,
     tuning: ptr16,
+    strips: ptr32,
     vectors: ptr16,
     profile: ptr16,
     sums: ptr16,
@@ -141,7 +143,8 @@ def read_band(
     if band:
         above = ((band - 1) & NODE_RING_MASK) * NODE_ROW + NODE_MARGIN
         measure_slips(nodes, tuning, sines, above, row - above, columns)
-        measure_waves(nodes, tuning, vectors, sines, above, columns - 1)
+        measure_waves(nodes, tuning, strips, vectors, sines, above, columns - 1)
+        retune(tuning, strips, columns)
         return int(add_to_field(nodes, sums, vectors, normals, above, band - 1, columns - 1))
     return 0
 
@@ -172,6 +175,7 @@ class Extractor:
         self.nodes = arena.bytes(NODE_BYTES)
         self._gradients = arena.words(GRADIENT_WORDS)
         self._tuning = arena.halfwords(MAX_COLUMNS)
+        self._strips = arena.words(STRIPS_WORDS)
         self._sums = arena.halfwords(SUMS_HALFWORDS)
         self._found = arena.halfwords(MAX_FOUND_MINUTIAE * FOUND)
         # Past its header the template lies idle until the last band is read, so the blur works there.
@@ -207,7 +211,8 @@ class Extractor:
         fill_bytes(self.nodes, 0, NODE_BYTES, 0)
         fill_bytes(self.template, 0, MINUTIAE_AT, 0)
         fill_words(self._gradients, 0, GRADIENT_WORDS, NO_GRADIENT)
-        fill_halfwords(self._tuning, 0, MAX_COLUMNS, USUAL_WAVE << TUNING_BITS)
+        fill_halfwords(self._tuning, 0, MAX_COLUMNS, USUAL_TUNING)
+        fill_words(self._strips, 0, STRIPS_WORDS, 0)
         fill_halfwords(self._sums, 0, SUMS_HALFWORDS, 0)
         fill_bytes(self.phases, 0, PHASES_BYTES, 0)
         self.phases[RESOLUTION_AT] = dpi >> RESOLUTION_BITS
@@ -244,6 +249,7 @@ class Extractor:
                 self._gradients,
                 self.nodes,
                 self._tuning,
+                self._strips,
                 self._vectors,
                 self._profile,
                 self._sums,
@@ -301,8 +307,8 @@ class Extractor:
         )
 
 
-def _verdict(found: int, kept: int, cells: int, clear_cells: int, sliver_cells: int) -> int:
-    if clear_cells < MIN_CELLS or found > SPECKLE_MINUTIAE_PER_CELL * clear_cells:
+def _verdict(found: int, kept: int, cells: int, flowing: int, sliver_cells: int) -> int:
+    if flowing < MIN_FLOWING + found * SPECKLE_PERCENT // 100:
         return BLANK
     if found > MAX_FOUND_MINUTIAE:
         return SMUDGED

@@ -8,15 +8,16 @@ from device.formats.template import (
     FIELD_SIDE,
     FLOW,
     FLOW_STEP_BITS,
+    FLOW_STEPS,
     MAX_CLARITY,
     WAVE,
 )
-from device.recognition.extraction.grid import AMPLITUDE, BOTH_HALVES, NODE_BITS, NORMAL, SCALE_ONE
+from device.recognition.extraction.grid import AMPLITUDE, HALF_BITS, NODE_BITS, NORMAL, SCALE_ONE
 from device.recognition.parameters import (
     AMPLITUDE_PER_CLARITY,
-    CLEAR_CLARITY,
     FAINT_AMPLITUDE,
     SKIN_AMPLITUDE,
+    SMOOTH_FLOW_STEPS,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
 
@@ -57,7 +58,10 @@ def add_to_field(
 
 @micropython.viper
 def store_field(sums: ptr16, template: ptr8, normals: ptr8, scale: int) -> int:
-    """Write the field, enlarged by `scale`. Counts its cells, and in the high half the clear ones."""
+    """Write the field, enlarged by `scale`. Counts its cells.
+
+    The high half sums the clarity of those that flow on from both earlier neighbours, as speckle seldom does.
+    """
     cells = 0
     at = FIELD_AT
     for y in range(FIELD_SIDE):
@@ -82,6 +86,17 @@ def store_field(sums: ptr16, template: ptr8, normals: ptr8, scale: int) -> int:
                 template[at + WAVE] = (
                     ((wave << WEIGHT_BITS) + (strength >> 1)) // strength * SCALE_ONE // scale
                 )
-                cells += BOTH_HALVES if clarity >= CLEAR_CLARITY else 1
+                cells += 1
+                if x and y:
+                    normal = (template[at + FLOW] >> CLARITY_BITS) + SMOOTH_FLOW_STEPS
+                    left = template[at - CELL_BYTES + FLOW]
+                    above = template[at - FIELD_SIDE * CELL_BYTES + FLOW]
+                    if (
+                        left
+                        and above
+                        and ((normal - (left >> CLARITY_BITS)) & (FLOW_STEPS - 1)) <= 2 * SMOOTH_FLOW_STEPS
+                        and ((normal - (above >> CLARITY_BITS)) & (FLOW_STEPS - 1)) <= 2 * SMOOTH_FLOW_STEPS
+                    ):
+                        cells += clarity << HALF_BITS
             at += CELL_BYTES
     return cells

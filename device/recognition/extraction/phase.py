@@ -1,4 +1,4 @@
-"""Ridges as a wave: its phase, amplitude and period at each node."""
+"""Ridges as a wave: its phase and amplitude at each node."""
 
 from device.formats.phases import SAMPLES_AT, SAMPLES_SIDE, SECTOR_BITS, SECTOR_MASK
 from device.formats.template import WAVE_SCALE
@@ -17,6 +17,7 @@ from device.recognition.extraction.grid import (
     SLIP_RIGHT,
     STRIDE,
 )
+from device.recognition.extraction.tuning import TUNING_BITS
 from device.recognition.geometry import (
     ANGLE_MASK,
     BIAS,
@@ -28,27 +29,15 @@ from device.recognition.geometry import (
     to_polar,
 )
 from device.recognition.parameters import (
-    DRIFT_BITS,
     EVEN_0,
     EVEN_2,
     EVEN_4,
-    FOLLOW_GAIN,
-    MAX_PERIOD_PX,
     MIDDLE_TAP_PX,
-    MIN_PERIOD_PX,
     NEAR_TAP_PX,
     ODD_1,
     ODD_3,
-    USUAL_PERIOD_PX,
 )
 from sensor_drivers.viper import const, micropython, ptr8, ptr16
-
-# A wave is the phase gained from one node to the next, straight across the ridges.
-USUAL_WAVE = const(int(WAVE_SCALE / USUAL_PERIOD_PX))
-FOLLOW_BITS = const(16)
-MIN_WAVE = const(WAVE_SCALE // MAX_PERIOD_PX)
-MAX_WAVE = const(int(WAVE_SCALE / MIN_PERIOD_PX))
-TUNING_BITS = const(4)  # fraction bits of the wave that each column's filter is tuned to
 
 ACROSS_TAPS = const(4)  # each side, a quarter of a period apart
 STEP_BITS = const(8)  # fraction bits of that distance
@@ -127,31 +116,6 @@ def measure_slips(nodes: ptr8, tuning: ptr16, sines: ptr16, row: int, onward: in
         slope = sines[axis + normal] + sines[axis + next_normal] - 2 * BIAS
         expected = (slope * tuning[column]) >> (SINE_BITS + TUNING_BITS + 1)  # the mean of two slopes
         nodes[slips + node] = (next_phase - nodes[PHASE + node] - expected + HALF_TURN) & ANGLE_MASK
-    return 0
-
-
-@micropython.viper
-def measure_waves(nodes: ptr8, tuning: ptr16, waves: ptr16, sines: ptr16, row: int, columns: int) -> int:
-    """Each node's own wave, from its slips. The filters follow it, more closely where ridges are strong."""
-    left = tuning[0]
-    for column in range(columns):
-        node = row + column
-        normal = nodes[NORMAL + node]
-        slip = (nodes[SLIP_RIGHT + node] - HALF_TURN) * (sines[COSINE + normal] - BIAS)
-        slip += (nodes[SLIP_DOWN + node] - HALF_TURN) * (sines[normal] - BIAS)
-        tuned = tuning[column]
-        wave = tuned + (slip >> (SINE_BITS - TUNING_BITS))
-        if wave < (MIN_WAVE << TUNING_BITS):
-            wave = MIN_WAVE << TUNING_BITS
-        elif wave > (MAX_WAVE << TUNING_BITS):
-            wave = MAX_WAVE << TUNING_BITS
-        waves[column] = (wave + (1 << (TUNING_BITS - 1))) >> TUNING_BITS
-
-        amplitude = nodes[AMPLITUDE + node]
-        right = tuning[column + 1] if column + 1 < columns else tuned
-        blurred = (left + tuned + right) // 3
-        blurred += ((wave - blurred) * amplitude * FOLLOW_GAIN) >> FOLLOW_BITS
-        left = tuning[column] = blurred + (((USUAL_WAVE << TUNING_BITS) - blurred) >> DRIFT_BITS)
     return 0
 
 

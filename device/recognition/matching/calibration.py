@@ -21,14 +21,15 @@ KNOT_STEP = const(10 * POINT_SCALE)  # knots are the raw scores worth 0, 10, 20.
 NO_PAIRING = const(-(1 << 20))  # the raw score when nothing could be paired
 DEFAULT_ONE_IN = const(10_000)
 
-
-MODELS = const(
-    (
-        ((IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS), (IMAGE_WEIGHTS, IMAGE_FINGER_KNOTS)),
-        ((MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS), (MINUTIAE_WEIGHTS, MINUTIAE_FINGER_KNOTS)),
-        ((PHASE_WEIGHTS, PHASE_PRINT_KNOTS), (PHASE_WEIGHTS, PHASE_FINGER_KNOTS)),
+# Put together as the module loads, since a constant would hold each table of weights twice.
+MODELS = [
+    ((weights, print_knots), (weights, finger_knots))
+    for weights, print_knots, finger_knots in (
+        (IMAGE_WEIGHTS, IMAGE_PRINT_KNOTS, IMAGE_FINGER_KNOTS),
+        (MINUTIAE_WEIGHTS, MINUTIAE_PRINT_KNOTS, MINUTIAE_FINGER_KNOTS),
+        (PHASE_WEIGHTS, PHASE_PRINT_KNOTS, PHASE_FINGER_KNOTS),
     )
-)
+]
 
 
 def model_for(reference: ptr8, probe: ptr8, with_phase: bool = False) -> tuple[ptr16, tuple[int, ...]]:

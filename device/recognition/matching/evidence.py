@@ -1,4 +1,4 @@
-"""What speaks for and against a pairing. Each term is in 256ths, and the raw score is their weighted sum."""
+"""What speaks for and against a pairing. Each term is in 256ths, and the raw score is made of their sums."""
 
 from device.formats.template import (
     CELL_BITS,
@@ -37,10 +37,15 @@ from device.recognition.matching.pairing import (
     SIZE,
 )
 from device.recognition.matching.terms import (
+    FIRST_ROW,
+    FIRST_WEIGHT,
+    OFFSET,
+    ROWS_WEIGHED,
+    SIDE,
     SIGN,
     SIGN_MASK,
     TERM_BITS,
-    TERM_COUNT,
+    TERMS_WEIGHED,
     WHOLE,
     place_of,
 )
@@ -196,6 +201,13 @@ def weigh(
 def add_up(terms: ptr32, weights: ptr16) -> int:
     """The raw score, in 256ths of a natural log of the odds."""
     raw = 0
-    for term in range(TERM_COUNT):
-        raw += (((terms[term] + SIGN) & SIGN_MASK) - SIGN) * (weights[term] - BIAS)
-    return raw >> TERM_BITS
+    count = weights[TERMS_WEIGHED] - BIAS
+    row = FIRST_ROW
+    for _ in range(weights[ROWS_WEIGHED] - BIAS):
+        total = (weights[row + OFFSET] - BIAS) << TERM_BITS
+        for term in range(count):
+            total += (((terms[term] + SIGN) & SIGN_MASK) - SIGN) * (weights[row + FIRST_WEIGHT + term] - BIAS)
+        if total * (weights[row + SIDE] - BIAS) >= 0:
+            raw += total >> TERM_BITS
+        row += FIRST_WEIGHT + count
+    return raw

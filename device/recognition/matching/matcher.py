@@ -1,5 +1,7 @@
 """Matching in outline: look up candidates, test them in two stages, grow the best, weigh the pairings."""
 
+from collections.abc import Callable
+
 from device.formats.template import (
     BLANK,
     COUNT_AT,
@@ -30,7 +32,7 @@ from device.recognition.matching.candidates import (
     stage_two,
     take_seed,
 )
-from device.recognition.matching.evidence import add_up, weigh
+from device.recognition.matching.evidence import FLOW_ERROR, add_up, weigh
 from device.recognition.matching.index import BIT_NUMBERS, build_index, index_words, look_up
 from device.recognition.matching.laying import BENDS_HALFWORDS, LAID_BYTES
 from device.recognition.matching.listed import store_listed
@@ -56,12 +58,14 @@ from device.recognition.matching.sizes import likely_size, mean_wave
 from device.recognition.matching.terms import TERM_COUNT
 from device.recognition.parameters import (
     DOOR_RULES,
+    MAX_LONE_FLOW_ERROR,
     MIN_LISTED_MINUTIAE,
     MIN_PAIRS,
     QUICK,
     RANKING_POINTS,
     TEST_NEIGHBOURS,
     THOROUGH,
+    WITHOUT_PHASE,
 )
 from device.recognition.rule_tables import (
     HASTE,
@@ -115,7 +119,7 @@ def match(
     stage_two(vectors, points, candidates, reference, rules, count)
 
     lone_end = LONE_SEEDS_AT
-    pairing[LONE_SEED] = NONE
+    pairing[BEST_SEED] = pairing[LONE_SEED] = NONE
     if (
         possible <= rules[LONE_PAIRS]
         and reference[ORIGIN_AT] == FROM_IMAGE
@@ -123,7 +127,7 @@ def match(
     ):
         tries = rules[LONE_TRIES] if needed < 3 else rules[LONE_TRIES] >> 1
         lone_end = int(propose_seeds(reference, probe, points, candidates, sines, probe_end, end, tries))
-        if not rules[HASTE] and has_phases(reference, probe, phases):
+        if has_phases(reference, probe, phases):
             pairing[LONE_SEED] = int(
                 rank_seeds(
                     reference,
@@ -186,6 +190,8 @@ def weigh_fully(
     grow(points, pairing, sines, candidates, pairing[which], probe_end, end, rules[PATIENCE])
     fill_words(terms, 0, TERM_COUNT, 0)
     weigh(points, terms, pairing, reference, probe, probe_end, end)
+    if which == LONE_SEED and terms[FLOW_ERROR] > MAX_LONE_FLOW_ERROR:
+        return NO_PAIRING
     if has_phases(reference, probe, phases):
         weigh_ridges(reference, probe, phases, points, pairing, bends, laid, sines, terms)
     lone = pairing[LONE_SEED]
@@ -243,14 +249,14 @@ class Matcher:
     def accepts(self, reference: ptr8) -> bool:
         return reference[VERDICT_AT] == USABLE and self.probe[VERDICT_AT] == USABLE
 
-    def promise(self, reference: ptr8, rules: ptr8 = QUICK) -> int:
+    def promise(self, reference: ptr8) -> int:
         """A rough score that ranks templates for the short list, or -1 for one that cannot match."""
         probe = self.probe
         if reference[VERDICT_AT] != USABLE or probe[VERDICT_AT] != USABLE:  # as `accepts`, less a call
             return -1
         weights, knots = model_for(reference, probe)
         # Measured from a knot, so that templates of different kinds rank fairly.
-        promise = self.raw_score(reference, weights, rules) - knots[RANKING_KNOT] + RANKING_RANGE
+        promise = self.raw_score(reference, weights, QUICK) - knots[RANKING_KNOT] + RANKING_RANGE
         return promise if promise > 0 else 0
 
     def raw_score(self, reference: ptr8, weights: ptr16, rules: ptr8) -> int:
@@ -292,18 +298,22 @@ class Matcher:
             which,
         )
 
-    def score(self, reference: ptr8) -> int:
-        """In hundredths of a point."""
+    def score(self, reference: ptr8, note: Callable[[int], object] = bool) -> int:
+        """In hundredths of a point. `note` is given the raw score of each pairing weighed by phase."""
         if not self.accepts(reference):
             return 0
         weights, knots = model_for(reference, self.probe)
-        raw = self.raw_score(reference, weights, THOROUGH)
-        if has_phases(reference, self.probe, self.phases):
-            has_points = raw > knots[0]  # most strangers stop short of any
-            weights, knots = model_for(reference, self.probe, True)
-            raw = self.full_score(reference, weights, BEST_SEED) if has_points else NO_PAIRING
-            raw = max(raw, self.full_score(reference, weights, LONE_SEED))
-        return self.points_for(reference, raw, knots)
+        if not has_phases(reference, self.probe, self.phases):
+            return self.points_for(reference, self.raw_score(reference, weights, WITHOUT_PHASE), knots)
+        has_points = self.raw_score(reference, weights, THOROUGH) > knots[0]  # most strangers earn none
+        weights, knots = model_for(reference, self.probe, True)
+        best = NO_PAIRING
+        for which in range(BEST_SEED if has_points else LONE_SEED, LONE_SEED + 1):
+            raw = self.full_score(reference, weights, which)
+            if raw != NO_PAIRING:
+                note(raw)
+                best = max(best, raw)
+        return self.points_for(reference, best, knots)
 
     def points_for(self, reference: ptr8, raw: int, knots: tuple[int, ...]) -> int:
         score = to_score(raw, knots)

@@ -20,7 +20,6 @@ from device.formats.template import (
 from device.recognition.buffers import fill_bytes, fill_halfwords
 from device.recognition.geometry import ANGLE_MASK, BIAS, COSINE, HALF_TURN, QUARTER_TURN, SINE_BITS
 from device.recognition.matching.candidates import CANDIDATE_BYTES, MAX_MERIT, MERIT
-from device.recognition.matching.evidence import PAIRED_SHARE
 from device.recognition.matching.laying import (
     BELOW,
     BELOW_LEFT,
@@ -43,7 +42,7 @@ from device.recognition.matching.laying import (
     lay,
 )
 from device.recognition.matching.pairing import NONE, REFERENCE_MIDDLE, take_pose
-from device.recognition.matching.terms import SIGN, SIGN_MASK, TERM_BITS, place_of
+from device.recognition.matching.terms import SIGN, SIGN_MASK, TERM_BITS, TERM_COUNT, place_of
 from device.recognition.parameters import (
     CHANCE_AGREEMENT,
     DOUBTFUL_SHEAR,
@@ -68,15 +67,11 @@ AGREEMENT = const(place_of("agreement"))
 SPACING = const(place_of("spacing"))
 BEND_AGREEMENT = const(place_of("bend_agreement"))
 BENDING = const(place_of("bending"))
-# These two are worked out from the others.
-LIKENESS = const(place_of("likeness"))
-CONFIRMED_SHARE = const(place_of("confirmed_share"))
 
 SEED_CORNER_PX = const((SEED_SIDE_CELLS - 1) * CELL_PX // 2)
 LAST_CORNER = const(FIELD_SIDE - SEED_SIDE_CELLS)
 FULL_WEIGHT = const(MAX_CLARITY + FAINT_WEIGHT)
 COSINE_BITS = const(6)
-DOUBTFUL_NEAR_SKIN = const(13)
 SUM_BITS = const(SINE_BITS - TERM_BITS + 4)
 
 
@@ -91,7 +86,7 @@ def has_phases(reference: ptr8, probe: ptr8, phases: ptr8) -> int:
 def _drift(laid: ptr8, sines: ptr16, bends: ptr16, side: int) -> int:
     """How the two phases part, towards each sample's two nearest neighbours below.
 
-    Sets the shear that would undo it, and returns their agreement beyond chance.
+    Returns their agreement beyond chance. Over the whole field, it sets the shear that would undo the drift.
     """
     beyond_chance = x_x = x_y = y_x = y_y = 0
     firmness = DOUBTFUL_SHEAR
@@ -119,7 +114,8 @@ def _drift(laid: ptr8, sines: ptr16, bends: ptr16, side: int) -> int:
                 beyond_chance += weight * (
                     ((sines[COSINE + drift] - BIAS) >> (SINE_BITS - COSINE_BITS)) - CHANCE_AGREEMENT
                 )
-                if not ((drift + QUARTER_TURN) & HALF_TURN):  # a larger one may be another ridge's
+                # A drift of over a quarter turn may be another ridge's.
+                if side == FIELD_SIDE and not ((drift + QUARTER_TURN) & HALF_TURN):
                     drift = weight * (((drift + HALF_TURN) & ANGLE_MASK) - HALF_TURN)
                     x_y += drift * x
                     y_y += drift * y
@@ -259,18 +255,8 @@ def weigh_ridges(
     root = 0
     while root * root < terms[SKIN] + DOUBTFUL_SKIN:
         root += 1
-    likeness = at_pairs = 0
-    for term in range(SKIN + 1, LIKENESS):
-        value = (((terms[term] + SIGN) & SIGN_MASK) - SIGN) // (root << SUM_BITS)
-        terms[term] = value
-        if term >= SPACING:
-            likeness += value
-        elif term == RIDGES_AT_PAIRS:
-            at_pairs = value
-    # The log of the odds against a chance likeness grows as its square.
-    terms[LIKENESS] = (likeness * likeness) >> TERM_BITS if likeness > 0 else 0
-    # Clusters of false minutiae pair by chance, so pairs count as far as the ridges round them agree.
-    terms[CONFIRMED_SHARE] = terms[PAIRED_SHARE] * at_pairs // (terms[NEAR_SKIN] + DOUBTFUL_NEAR_SKIN)
+    for term in range(SKIN + 1, TERM_COUNT):
+        terms[term] = (((terms[term] + SIGN) & SIGN_MASK) - SIGN) // (root << SUM_BITS)
     terms[SKIN] = root << (SINE_BITS - SUM_BITS)
     return 0
 

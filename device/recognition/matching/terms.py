@@ -31,8 +31,6 @@ TERMS = {
     "long_spacing": RIDGES,
     "bending": RIDGES,
     "long_bending": RIDGES,
-    "likeness": RIDGES,
-    "confirmed_share": "share of minutiae paired",
 }
 TERM_COUNT = const(len(TERMS))
 TERM_BITS = const(8)  # fraction bits of terms, weights and raw scores
@@ -41,14 +39,19 @@ WHOLE = const(1 << TERM_BITS)
 SIGN = const(1 << 28)
 SIGN_MASK = const(2 * SIGN - 1)
 
+# A table of weights is a small neural network. Each of its rows is a weighted sum of the terms.
+ROWS_WEIGHED = const(0)
+TERMS_WEIGHED = const(1)
+FIRST_ROW = const(2)
+SIDE = const(0)  # with 1, a row's sum counts only above 0; with -1, only below; and with 0, always
+OFFSET = const(1)
+FIRST_WEIGHT = const(2)
+
 
 def place_of(term: str) -> int:
     return list(TERMS).index(term)
 
 
-def weights(**by_term: int) -> ptr16:
-    """A term that is not named counts for nothing."""
-    table = [0] * TERM_COUNT
-    for term, weight in by_term.items():
-        table[place_of(term)] = weight
-    return biased(table)
+def weights(*rows: tuple[int, ...]) -> ptr16:
+    """Rows of one length. Terms beyond their end count for nothing."""
+    return biased([len(rows), len(rows[0]) - FIRST_WEIGHT, *(value for row in rows for value in row)])

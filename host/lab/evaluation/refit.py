@@ -1,10 +1,10 @@
 """Refit the weights and the calibration: python -m host.lab.evaluation.refit FOLDER..."""
 
 import argparse
-import textwrap
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from textwrap import fill
 
 import numpy as np
 
@@ -12,17 +12,17 @@ from device.recognition.matching import fitted
 from device.recognition.matching.calibration import POINT_SCALE, threshold, to_score
 from device.recognition.matching.terms import TERMS, place_of
 from host.lab.evaluation import trials
-from host.lab.evaluation.fitting import Scored, fit_knots, fit_weights, impostor_groups, raw_scores
 from host.lab.evaluation.folders import find_set
+from host.lab.evaluation.knots import Scored, fit_knots, impostor_groups, raw_scores
+from host.lab.evaluation.network import fit_weights
 from host.lab.evaluation.protocol import started_workers
 from host.lab.evaluation.trials import Batch
 
-_ALWAYS = ["paired_share", "pair_misfit", "tilt", "overlap", "resize"]
-_FIELDS = ["flow_error", "period_error"]
-USED_TERMS = {
-    "phase": [*_ALWAYS, *_FIELDS, *list(TERMS)[place_of("skin") :]],
-    "image": [*_ALWAYS, *_FIELDS, "unpaired", "pair_quality"],
-    "minutiae": [*_ALWAYS, "pairs"],
+# Each model's terms, and its rows of weights beyond the first.
+MODELS = {
+    "phase": (list(TERMS), 16),
+    "image": (list(TERMS)[: place_of("skin")], 16),
+    "minutiae": (["paired_share", "pair_misfit", "tilt", "overlap", "pairs", "resize"], 4),
 }
 REFERENCES = {"print": False, "finger": True}
 CHECKED_POINTS = (10, 20, 30, 40, 50)
@@ -38,16 +38,15 @@ from sensor_drivers.viper import const
 def refit(batches: Sequence[Batch]) -> None:
     """Rewrite fitted.py, and print what each source's sets give when they are left out of the fit."""
     lines = [HEADING]
-    for model, used in USED_TERMS.items():
+    for model in MODELS:
         own = [batch for batch in batches if batch.model == model]
-        weights = fit_weights(own, used)
-        named = ", ".join(f"{term}={weight}" for term, weight in zip(TERMS, weights, strict=True) if weight)
-        wrapped = textwrap.indent(textwrap.fill(named, 100), "    ")
-        lines.append(f"{model.upper()}_WEIGHTS = const(weights(\n{wrapped}\n))")
+        weights = fit_weights(own, *MODELS[model])
+        rows = [fill(f"    {tuple(row)},", 108, subsequent_indent="     ") for row in weights.tolist()]
+        lines += [f"{model.upper()}_WEIGHTS = const(weights(", *rows, "))"]
         for kind in REFERENCES:
             knots = fit_knots(_of(own, kind), weights)
             lines.append(f"{model.upper()}_{kind.upper()}_KNOTS = const({knots})")
-        for kind, scored in _held_out(own, used).items():
+        for kind, scored in held_out(own, model).items():
             _report(f"{model}, against a {kind}, held out", scored)
     Path(fitted.__file__).write_text("\n".join(lines) + "\n")
 
@@ -61,12 +60,12 @@ def _source(batch: Batch) -> str:
     return batch.set_name.partition("_")[0]
 
 
-def _held_out(batches: Sequence[Batch], used: Sequence[str]) -> dict[str, list[Scored]]:
+def held_out(batches: Sequence[Batch], model: str) -> dict[str, list[Scored]]:
     """By kind of reference: each batch's points, by a fit to the other sources."""
     scored: dict[str, list[Scored]] = {kind: [] for kind in REFERENCES}
     for source in dict.fromkeys(map(_source, batches)):
         others = [batch for batch in batches if _source(batch) != source]
-        weights = fit_weights(others, used)
+        weights = fit_weights(others, *MODELS[model])
         for kind in REFERENCES:
             knots = fit_knots(_of(others, kind), weights)
             for batch in _of([batch for batch in batches if _source(batch) == source], kind):

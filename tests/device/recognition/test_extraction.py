@@ -52,6 +52,16 @@ def test_a_lone_minutia_is_found_with_its_place_direction_and_period(degrees, pe
     assert np.median(found.field.period_px[1:11, 1:11]) == pytest.approx(period, rel=0.03)
 
 
+@pytest.mark.parametrize("period", [6, 7, 11, 13])
+def test_the_filters_find_the_period_within_the_first_cells(period):
+    y, x = np.mgrid[:96, :160]
+    field = engine.extract(
+        (128 + 100 * np.cos(math.tau * (0.6 * x + 0.8 * y) / period)).astype(np.uint8)
+    ).field
+    assert field.period_px[1, 1:9] == pytest.approx(period, rel=0.04)
+    assert (field.clarity[1, 1:9] == 1).all()
+
+
 @settings(max_examples=10)
 @given(st.integers(1, 3000))
 def test_the_size_of_the_chunks_and_the_last_scan_make_no_difference(chunk):

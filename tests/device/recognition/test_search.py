@@ -63,12 +63,11 @@ def test_a_small_door_compares_everyone_thoroughly():
     assert len(engine.search(stranger(), templates()[:SMALL_DOOR])) == SMALL_DOOR
 
 
-def test_a_small_print_that_matches_nobody_gets_a_second_round():
+def test_a_small_print_that_matches_nobody_is_compared_thoroughly_with_everyone():
     search, reads = started()
     small = engine.extract(middle_of(impression(FINGERS + 1, 1), 160, 160))
     deque(search.steps(engine.prepared(small), threshold(FINGERS) + CLEAR_MARGIN, ()))
-    assert all(reads.count(number) >= 2 for number in range(FINGERS) if number not in search.scores)
-    assert len(search.scores) >= 2 * SHORT_LIST
+    assert sorted(search.scores) == list(range(FINGERS)) and len(reads) <= 2 * FINGERS
 
 
 @cache

@@ -59,7 +59,7 @@ if __name__ == "__main__":
     folders = sorted([*DATA.glob("module/*"), *DATA.glob("fine/*")])
     report_real_files(folders)
     every = [batch for folder in folders for batch in batches(folder)]
-    held_out = refit._held_out(every, refit.USED_TERMS["minutiae"])["finger"]
+    held_out = refit.held_out(every, "minutiae")["finger"]
     for batch, points in held_out:
         report(batch.set_name, [(batch, points)])
     report("all", held_out)

@@ -6,8 +6,11 @@ import sys
 
 import pytest
 
+from host.errors import BadInput
+from host.prints import engine
+from host.prints.enrolment import enrol
 from tests.support.data import DATA, TOOLS, needs_data, needs_tools
-from tests.system.accuracy import guided
+from tests.system.accuracy import guided, released
 
 pytestmark = needs_data
 
@@ -16,6 +19,7 @@ CEILINGS = {"window-192": 6, "window-160": 19, "fine": 4, "shrunk": 5, "enlarged
 GUIDED_CEILINGS = {"window-192": 6.5, "window-160": 17}  # on two of each finger's eight touches
 FINE_RIDGES_CEILING = 6.5
 OTHER_SENSOR_CEILING = 8
+WITHOUT_PHASE_CEILING = 3.4
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +50,19 @@ def test_small_coarse_and_mismatched_sensors(newcomer, conditions, condition):
 def test_small_sensors_after_a_guided_enrolment(conditions, condition):
     trials = guided.trials((conditions / condition).iterdir(), held_out=(3, 7))
     assert guided.percent(each.refused for each in trials) <= GUIDED_CEILINGS[condition]
+
+
+def test_templates_without_phase_as_the_first_release_made_them():
+    def template(images):
+        try:
+            return enrol([engine.Print(engine.extract(each).record) for each in images[:3]], "abc").template
+        except BadInput:
+            return None
+
+    engine.accelerate()
+    sets = released.images_by_finger((DATA / "module").iterdir())
+    scores = [score for each in sets for score in released.owners_scores(each, list(map(template, each)))]
+    assert released.percent_refused(scores) <= WITHOUT_PHASE_CEILING
 
 
 def test_real_fine_ridges(newcomer):

@@ -1,4 +1,4 @@
-"""Fit the score's weights, and the knots that turn it into points."""
+"""Fit the knots that turn a raw score into points."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,15 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.recognition.matching.calibration import NO_PAIRING
-from device.recognition.matching.terms import TERM_COUNT, WHOLE, place_of
+from host.lab.evaluation.network import Rows, add_up
 from host.lab.evaluation.trials import ARCHES, Batch
 
 Scores = NDArray[np.float64]
 Scored = tuple[Batch, Scores]
 
-NEWTON_STEPS = 20
-DECAY = 1e-3  # keeps terms that say the same thing from growing apart
-OWNER_WEIGHT = 0.01  # the threshold lies among the very best impostors, so they count for more
 DECADES = 5  # the last knot is at 50 points
 MIN_EXCEEDING = 10  # impostors above a quantile, for it to count as measured
 TAIL_SHARE = 0.005  # of the impostors, whose fall-off is carried on beyond measurement
@@ -23,27 +20,10 @@ CROWDED_MINUTIAE = 44
 MARGIN_DECADES = 0.7  # enough for the hardest sets to stay within bounds when they are left out of the fit
 
 
-def fit_weights(batches: Sequence[Batch], names: Sequence[str]) -> tuple[int, ...]:
-    """Logistic regression of genuine against impostor on the named terms, in 256ths."""
-    used = list(map(place_of, names))
-    terms = np.concatenate([batch.terms[:, used] for batch in batches])
-    genuine = np.concatenate([batch.genuine[batch.rows] for batch in batches])
-    design = np.column_stack([np.ones(len(terms)), terms])
-    counts = np.where(genuine, OWNER_WEIGHT, 1)
-    fit = np.zeros(design.shape[1])
-    for _ in range(NEWTON_STEPS):
-        belief = (1 + np.tanh(design @ fit / 2)) / 2
-        curvature = (design.T * (counts * belief * (1 - belief))) @ design + DECAY * np.eye(len(fit))
-        fit -= np.linalg.solve(curvature, design.T @ (counts * (belief - genuine)) + DECAY * fit)
-    weights = np.zeros(TERM_COUNT, int)
-    weights[used] = np.rint(WHOLE * fit[1:])
-    return tuple(weights.tolist())
-
-
-def raw_scores(batch: Batch, weights: Sequence[int]) -> Scores:
+def raw_scores(batch: Batch, weights: Rows) -> Scores:
     """For each comparison, that of its better pairing."""
     scores = np.full(len(batch.genuine), float(NO_PAIRING))
-    np.maximum.at(scores, batch.rows, batch.terms @ weights)
+    np.maximum.at(scores, batch.rows, add_up(batch.terms, weights))
     return scores
 
 
@@ -60,7 +40,7 @@ def impostor_groups(scored: Sequence[Scored]) -> Iterator[tuple[str, Scores]]:
     yield "crowded", raw[minutiae >= CROWDED_MINUTIAE]
 
 
-def fit_knots(batches: Sequence[Batch], weights: Sequence[int]) -> tuple[int, ...]:
+def fit_knots(batches: Sequence[Batch], weights: Rows) -> tuple[int, ...]:
     """The raw scores worth 0, 10, 20... points, by the worst group at each level."""
     scored = [(batch, raw_scores(batch, weights)) for batch in batches]
     real, arches = (
