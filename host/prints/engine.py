@@ -36,7 +36,7 @@ from device.recognition.search import NEVER_CLEAR, Search
 from device.recognition.shares import LOOK_MARGIN, WHOLE_MARGIN
 from host.prints import explanation
 from host.prints.record import Field, Minutia, Places, Print, draft, with_phase
-from host.prints.weaving import SAMPLES, STORED, sample_normals
+from host.prints.weaving import STORED_SAMPLES
 from host.prints.window import print_window
 
 __all__ = ["Comparison", "Minutia", "Print"]
@@ -132,11 +132,13 @@ def with_ridges(points: NDArray[np.int64], field: Field, impressions: int, wave:
 
 def as_reference(found: Print) -> bytearray:
     """A scan's phases move into its record, as they would at enrolment."""
-    if found.phases and not found.advice:
-        wave = np.zeros_like(SAMPLES)
-        wave[STORED] = found.wave_at(SAMPLES[STORED], sample_normals(found.field)[STORED])
-        found = with_ridges(found.points, found.field, 1, wave)
-    return bytearray(found.record)
+    if not found.phases or found.advice:
+        return bytearray(found.record)
+    normal = np.exp(1j * found.field.normal)
+    wave = found.wave_at(STORED_SAMPLES, np.array([normal, normal]))
+    has_room = len(found.points) <= MAX_MINUTIAE_WITH_PHASE
+    made = with_phase(found, wave) if has_room else with_ridges(found.points, found.field, 1, wave)
+    return bytearray(made.record)
 
 
 def _holding(probe: Print) -> Recognizer:

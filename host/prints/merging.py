@@ -21,7 +21,7 @@ from device.formats.template import (
 from device.recognition.geometry import TURN
 from host.prints import engine
 from host.prints.record import Field, Places, Print, draft
-from host.prints.weaving import SAMPLES, Laid, weave
+from host.prints.weaving import SAMPLES, Laid, stored, weave
 
 PULL_PX = 40  # how far a pair's stretch carries
 STEADY_PAIRS = 5
@@ -106,7 +106,7 @@ def merge(views: Sequence[View]) -> Print:
     wave, agreement = weave(laid, plain.field)
     # Where the scans' ridges disagree, the template's cannot be trusted.
     clarity = plain.field.clarity * agreement.reshape(FIELD_SIDE, 2, -1, 2).mean((1, 3))
-    return engine.with_ridges(points, plain.field._replace(clarity=clarity), len(views), wave)
+    return engine.with_ridges(points, plain.field._replace(clarity=clarity), len(views), stored(wave))
 
 
 def _field(views: Sequence[View]) -> Field:

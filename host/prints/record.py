@@ -152,20 +152,20 @@ def _neighbours(on_grid: Values) -> tuple[NDArray[np.int64], Values, Values]:
 
 
 def with_phase(finished: Print, wave: Places) -> Print:
-    """A template of few enough minutiae, given the wave at every sample, counted along its cell's normal."""
+    """A template of few enough minutiae, given the wave at its samples, counted along its cell's normal."""
     record = bytearray(finished.record)
     cells = np.frombuffer(record, np.uint8)[template.FIELD_AT : template.CHECKSUM_AT].reshape(FIELD_SHAPE)
-    clarity, waves = (
+    clarity = (cells[..., template.FLOW] & template.MAX_CLARITY) / template.MAX_CLARITY
+    weights, waves = (
         plane.reshape(template.WAVES_SIDE, 2, -1, 2).sum((1, 3))
-        for plane in (finished.field.clarity, finished.field.clarity * cells[..., template.WAVE])
+        for plane in (clarity, clarity * cells[..., template.WAVE])
     )
     record[template.WAVES_AT : template.FIELD_AT] = (
-        np.rint(waves / clarity.clip(1e-9)).astype(np.uint8).tobytes()
+        np.rint(waves / weights.clip(1e-9)).astype(np.uint8).tobytes()
     )
     levels = 1 << template.PHASE_BITS
-    angles = np.angle([wave[::2, ::2], wave[1::2, 1::2]])
-    first, second = np.rint(angles * (levels / (2 * np.pi))).astype(int) % levels
-    cells[..., template.PHASES] = (first + levels * second) * (finished.field.clarity > 0)
+    first, second = np.rint(np.angle(wave) * (levels / (2 * np.pi))).astype(int) % levels
+    cells[..., template.PHASES] = (first + levels * second) * (clarity > 0)
     template.seal(record, template.PHASE_VERSION)
     return Print(bytes(record))
 

@@ -11,13 +11,20 @@ from host.prints.record import Field, Places, Print
 
 _STEPS = np.arange(SAMPLES_SIDE) * SAMPLE_PX + FIRST_SAMPLE_PX
 SAMPLES: Places = _STEPS + 1j * _STEPS[:, None]
-STORED = np.indices(SAMPLES.shape).sum(0) % 2 == 0  # those that a template keeps
 
 NUDGES = 4
 NEAR_PX, FAR_PX = 14, 40  # a nudge follows the ridges this near, or failing any, this far
 FAR_WEIGHT = 0.003
 DOUBT = 0.05  # keeps the nudge small where neither reaches the overlap
 OVERSHOOT = 1.3  # each nudge corrects only across the ridges, and the blur weakens it
+
+
+def stored(plane: Places) -> Places:
+    """Of a value at every sample, those that a template keeps: each cell's first, and each cell's second."""
+    return np.array([plane[::2, ::2], plane[1::2, 1::2]])
+
+
+STORED_SAMPLES = stored(SAMPLES)
 
 
 class Laid(NamedTuple):
@@ -34,7 +41,8 @@ def weave(scans: Sequence[Laid], field: Field) -> tuple[Places, NDArray[np.float
     Paired minutiae align two scans to a few px, which may be half a ridge. So each is nudged across its
     ridges until it runs with those before it.
     """
-    normal, period = sample_normals(field), field.period_px.repeat(2, 0).repeat(2, 1)
+    normal: Places = np.exp(1j * field.normal).repeat(2, 0).repeat(2, 1)
+    period = field.period_px.repeat(2, 0).repeat(2, 1)
     woven, weights = np.zeros_like(SAMPLES), np.zeros(SAMPLES.shape)
     for scan, places, rotation in scans:
         for _ in range(NUDGES if weights.any() else 0):
@@ -52,7 +60,3 @@ def weave(scans: Sequence[Laid], field: Field) -> tuple[Places, NDArray[np.float
 def _blurred(values: NDArray[np.inexact]) -> NDArray[np.inexact]:
     near, far = (np.exp(-(((_STEPS - _STEPS[:, None]) / reach) ** 2) / 2) for reach in (NEAR_PX, FAR_PX))
     return np.asarray(near @ values @ near + FAR_WEIGHT * far @ values @ far)
-
-
-def sample_normals(field: Field) -> Places:
-    return np.asarray(np.exp(1j * field.normal).repeat(2, 0).repeat(2, 1))

@@ -11,6 +11,7 @@ from host.prints import engine
 from host.prints.decision import default_threshold
 from host.prints.enrolment import enrol
 from host.prints.record import Print
+from host.prints.weaving import stored
 from host.prints.window import middle_of
 
 
@@ -41,10 +42,10 @@ def test_the_stored_phases_and_periods_are_what_the_specification_says():
         np.arange(40) * 8 + 5 + 1j * (np.arange(40)[:, None] * 8 + 5),
         np.exp(1j * field.normal).repeat(2, 0).repeat(2, 1),
     )
-    record = engine.with_ridges(scan.points, field, 1, wave).record
+    record = engine.with_ridges(scan.points, field, 1, stored(wave)).record
     for row, column in np.ndindex(10, 10):
-        stored = record[960 + 2 * (20 * (row + 3) + column + 3) + 1]
-        for sixteenths, offset in ((stored & 15, 5), (stored >> 4, 13)):
+        both = record[960 + 2 * (20 * (row + 3) + column + 3) + 1]
+        for sixteenths, offset in ((both & 15, 5), (both >> 4, 13)):
             x, y = (CELL_PX * (each + 3) + offset for each in (column, row))
             turns = np.hypot(x - 140, y + 60) / 9 - sixteenths / 16
             assert abs(turns - round(turns)) < 0.13
