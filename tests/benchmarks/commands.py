@@ -1,5 +1,6 @@
 """Every host command as a whole process, with a small and a large roster."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -29,6 +30,8 @@ ROUNDS = 3
 
 def measure():
     """Median seconds, by the number of fingers and by command."""
+    for package in ("device", "host", "sensor_drivers"):  # as installing does
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     figures = {f"host_command_s_{fingers}": _time(_roster_commands, fingers) for fingers in ROSTERS}
     return figures | {"host_command_s": _time(_other_commands)}
 
