@@ -35,8 +35,22 @@ from sensor_drivers.viper import const
 # fmt: off'''
 
 
+def all_trials(folders: Sequence[Path]) -> list[Batch]:
+    sets = list(map(find_set, folders))
+    with started_workers() as workers:
+        runs = chain(workers.map(trials.run, sets), workers.map(trials.run_arches, trials.ARCHES))
+        return [batch for found in runs for batch in found]
+
+
 def refit(batches: Sequence[Batch]) -> None:
     """Rewrite fitted.py, and print what each source's sets give when they are left out of the fit."""
+    for model in MODELS:
+        for kind, scored in held_out([batch for batch in batches if batch.model == model], model).items():
+            _report(f"{model}, against a {kind}, held out", scored)
+    Path(fitted.__file__).write_text(fitted_module(batches))
+
+
+def fitted_module(batches: Sequence[Batch]) -> str:
     lines = [HEADING]
     for model in MODELS:
         own = [batch for batch in batches if batch.model == model]
@@ -46,29 +60,27 @@ def refit(batches: Sequence[Batch]) -> None:
         for kind in REFERENCES:
             knots = fit_knots(_of(own, kind), weights)
             lines.append(f"{model.upper()}_{kind.upper()}_KNOTS = const({knots})")
-        for kind, scored in held_out(own, model).items():
-            _report(f"{model}, against a {kind}, held out", scored)
-    Path(fitted.__file__).write_text("\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
 def _of(batches: Sequence[Batch], kind: str) -> list[Batch]:
     return [batch for batch in batches if batch.enrolled == REFERENCES[kind]]
 
 
-def _source(batch: Batch) -> str:
+def source_of(set_name: str) -> str:
     """Sets such as fvc2000_db1b and fvc2000_db2b may hold the same fingers, so they are left out together."""
-    return batch.set_name.partition("_")[0]
+    return set_name.partition("_")[0]
 
 
 def held_out(batches: Sequence[Batch], model: str) -> dict[str, list[Scored]]:
     """By kind of reference: each batch's points, by a fit to the other sources."""
     scored: dict[str, list[Scored]] = {kind: [] for kind in REFERENCES}
-    for source in dict.fromkeys(map(_source, batches)):
-        others = [batch for batch in batches if _source(batch) != source]
+    for source in dict.fromkeys(source_of(batch.set_name) for batch in batches):
+        others = [batch for batch in batches if source_of(batch.set_name) != source]
         weights = fit_weights(others, *MODELS[model])
         for kind in REFERENCES:
             knots = fit_knots(_of(others, kind), weights)
-            for batch in _of([batch for batch in batches if _source(batch) == source], kind):
+            for batch in _of([batch for batch in batches if source_of(batch.set_name) == source], kind):
                 points = [to_score(int(raw), knots) for raw in raw_scores(batch, weights)]
                 scored[kind].append((batch, np.array(points) / POINT_SCALE))
     return scored
@@ -92,7 +104,4 @@ def _report(title: str, scored: Sequence[Scored]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=refit.__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="of images or minutiae files")
-    sets = list(map(find_set, parser.parse_args().folders))
-    with started_workers() as workers:
-        runs = chain(workers.map(trials.run, sets), workers.map(trials.run_arches, trials.ARCHES))
-        refit([batch for found in runs for batch in found])
+    refit(all_trials(parser.parse_args().folders))
