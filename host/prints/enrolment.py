@@ -116,6 +116,11 @@ def enrol(prints: Sequence[Print], labels: Sequence[str], one_in: int = DEFAULT_
     named = {each: labels[index] for each, index in usable.items()}
     group = the_finger(Sorter(len(usable), one_in).groups(list(usable)), named)
     made = outcome(group, named)
+    reasons += [
+        f"{labels[index]}: it is the same image as another"
+        for index, each in enumerate(prints)
+        if not each.advice and index not in usable.values()
+    ]
     notes = [*(f"left out {reason}" for reason in reasons), *made.notes]
     return made._replace(notes=notes, kept=sorted(usable[each] for each in group.members))
 

@@ -56,9 +56,19 @@ class Print:
     def from_record(cls, record: bytes, phases: bytes = b"") -> Self:
         if record.startswith(template.MAGIC) and record[: template.ORIGIN_AT] > NEWEST:
             raise BadInput("the template is from a newer Ridgelatch; upgrade this one")
-        if not template.is_sound(record):
+        found = cls(bytes(record), phases=phases)
+        if not (template.is_sound(record) and found._is_coherent):
             raise BadInput("the template is damaged; restore it from a backup or enrol the finger again")
-        return cls(bytes(record), phases=phases)
+        return found
+
+    @property
+    def _is_coherent(self) -> bool:
+        """Another program may have put a right checksum on wrong contents."""
+        return (
+            self.verdict in (template.USABLE, *ADVICE)
+            and bool(self.points[:, template.QUALITY].all())
+            and all(max(others) < len(self.points) for others in self.neighbourhoods.values())
+        )
 
     @property
     def verdict(self) -> int:

@@ -80,6 +80,11 @@ def test_a_poor_impression_is_left_out_with_advice():
     assert "scan 3" in note and "press a finger flat" in note
 
 
+def test_a_copy_is_left_out_with_a_note():
+    made = enrolled(*touches(1, 2), impression(1, 1))
+    assert made.notes == ["left out scan 2: it is the same image as another"] and made.kept == [0, 2]
+
+
 def test_too_few_good_impressions_are_refused_with_advice():
     with pytest.raises(RidgelatchError, match="scan 2: no fingerprint"):
         enrolled(impression(1, 0), spoilers.blank(0))

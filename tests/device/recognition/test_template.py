@@ -119,3 +119,14 @@ def test_a_modules_minutiae_meet_an_images_with_ten_points_to_spare():
 )
 def test_the_threshold_follows_the_fingers_and_the_rate(fingers, one_in, points):
     assert threshold(fingers, one_in) == round(points * POINT_SCALE)
+
+
+@pytest.mark.parametrize(
+    "offset, value", [(5, 9), (8 + 4, 0), (8 + 5, 56)], ids=["verdict", "quality", "neighbour"]
+)
+def test_wrong_contents_under_a_right_checksum_are_refused(offset, value):
+    record = bytearray(FINGER)
+    record[offset] = value
+    template.seal(record)
+    with pytest.raises(RidgelatchError, match="damaged"):
+        Print.from_record(bytes(record))
