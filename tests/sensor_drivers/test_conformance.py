@@ -19,7 +19,7 @@ from sensor_drivers.ticks import sleep_ms, ticks_diff, ticks_ms
 from tests.support.mishaps import end_fault
 from tests.support.sensors.remote import remote_subject
 from tests.support.sensors.rig import USABLE_MODELS, as_sent, finger
-from tests.support.sensors.subject import Subject
+from tests.support.sensors.subject import DriverSubject
 
 PATIENCE_MS = 30_000
 
@@ -70,7 +70,7 @@ def station(request, runtime, model):
         else:
             rig = request.getfixturevalue("rig_of")(model)
             port, sim = rig.port, rig.sim
-        subject = Subject(port)
+        subject = DriverSubject(port)
         if runtime == "micropython":
             places = map(request.getfixturevalue, ("micropython_program", "staged_firmware"))
             subject = stack.enter_context(remote_subject(*places, port))

@@ -12,7 +12,7 @@ from tests.support.rig import Loop, Rig, template
 ADA, BEN, CY = 1, 2, 3
 
 
-class Wiring:
+class WiredDoors:
     def __init__(self, folder, monkeypatch):
         self.folder = folder
         self.monkeypatch = monkeypatch

@@ -21,6 +21,11 @@ class Condition(NamedTuple):
     touching: View
 
 
+def as_sent(image: Pixels) -> Pixels:
+    """In a module's 16 grey levels."""
+    return image // GREY_LEVELS * (GREY_LEVELS + 1)
+
+
 def _as_it_is(image: Pixels, _seed: int) -> Pixels:
     return image
 
@@ -35,7 +40,7 @@ def _window(side: int, image: Pixels, seed: int) -> Pixels:
 def _resized(factor: float, image: Pixels, _seed: int) -> Pixels:
     height, width = image.shape
     resized = np.array(PIL.Image.fromarray(image).resize((round(factor * width), round(factor * height))))
-    return middle_of(resized, width, height) // GREY_LEVELS * (GREY_LEVELS + 1)
+    return as_sent(middle_of(resized, width, height))
 
 
 def _dirty(image: Pixels, _seed: int) -> Pixels:

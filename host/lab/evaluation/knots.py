@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from device.recognition.matching.calibration import NO_PAIRING
 from host.lab.evaluation.network import Rows, add_up
+from host.lab.evaluation.rates import Scores
 from host.lab.evaluation.trials import ARCHES, Batch
 
-Scores = NDArray[np.float64]
 Scored = tuple[Batch, Scores]
 
 DECADES = 5  # the last knot is at 50 points

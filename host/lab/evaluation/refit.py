@@ -16,6 +16,7 @@ from host.lab.evaluation.folders import find_set
 from host.lab.evaluation.knots import Scored, fit_knots, impostor_groups, raw_scores
 from host.lab.evaluation.network import fit_weights
 from host.lab.evaluation.protocol import started_workers
+from host.lab.evaluation.summary import DOOR_SIZES
 from host.lab.evaluation.trials import Batch
 
 # Each model's terms, and its rows of weights beyond the first.
@@ -26,7 +27,6 @@ MODELS = {
 }
 REFERENCES = {"print": False, "finger": True}
 CHECKED_POINTS = (10, 20, 30, 40, 50)
-DOOR_SIZES = (1, 10, 200)
 HEADING = '''"""Written by `python -m host.lab.evaluation.refit`. See docs/accuracy.md."""
 
 from device.recognition.matching.terms import weights

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from device.recognition.matching.ridges import has_phases
 from device.recognition.matching.terms import TERM_COUNT, WHOLE
 from host.errors import BadInput
-from host.lab.evaluation.conditions import CONDITIONS, GREY_LEVELS, Condition, View
+from host.lab.evaluation.conditions import CONDITIONS, Condition, View, as_sent
 from host.lab.evaluation.folders import PrintSet
 from host.lab.evaluation.protocol import ENROLLED_IMPRESSIONS
 from host.lab.simulation.fingers import impression
@@ -74,9 +74,9 @@ def run_arches(name: str) -> list[Batch]:
     engine.accelerate()
     touches = list(product(ARCH_SEEDS, range(ARCH_IMPRESSIONS)))
     images = [impression(*touch, period=ARCH_PERIOD_PX, arch_radians=ARCHES[name]) for touch in touches]
-    as_sent = dict(enumerate(image // GREY_LEVELS * (GREY_LEVELS + 1) for image in images))
+    by_seed = dict(enumerate(map(as_sent, images)))
     conditions = {name: CONDITIONS["whole"], f"{name}-160": CONDITIONS["window-160"]}
-    return list(_of_images(name, [str(finger) for finger, _ in touches], as_sent, conditions))
+    return list(_of_images(name, [str(finger) for finger, _ in touches], by_seed, conditions))
 
 
 def _of_images(

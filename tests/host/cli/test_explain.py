@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from host.model.moments import parse_moment
 from tests.support.flashing import SMALL
 from tests.support.stand_ins import Ticks
-from tests.support.wired import ADA, Wiring, enrol
+from tests.support.wired import ADA, WiredDoors, enrol
 
 FRIDAY, SATURDAY = "2058-03-08", "2058-03-09"
 
@@ -18,7 +18,7 @@ FRIDAY, SATURDAY = "2058-03-08", "2058-03-09"
 @pytest.fixture
 def club(owner, tmp_path, monkeypatch):
     monkeypatch.setattr("device.door.ticks_ms", Ticks.read)
-    wiring = Wiring(tmp_path, monkeypatch)
+    wiring = WiredDoors(tmp_path, monkeypatch)
     wiring.install(owner, "front", {"reader": {"d0": 8, "d1": 9}, "may_open": True}, blocks=SMALL)
     wiring.install(owner, "shop", blocks=SMALL)
     owner("group", "grant", "Day", "--doors", "all", "--hours", "Mon-Fri 09:00-17:00")

@@ -3,7 +3,7 @@
 import pytest
 
 from host.database.site import open_site
-from tests.support.wired import Wiring
+from tests.support.wired import WiredDoors
 
 EVENINGS = "Mon-Fri 18:00-22:00"
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
@@ -11,7 +11,7 @@ SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 
 @pytest.fixture
 def club(owner, tmp_path, monkeypatch):
-    wiring = Wiring(tmp_path, monkeypatch)
+    wiring = WiredDoors(tmp_path, monkeypatch)
     for door in "front", "shop":
         wiring.install(owner, door)
     wiring.rigs.clear()  # nothing here needs a door to answer

@@ -24,7 +24,7 @@ from tests.support.network.sites import enrol
 from tests.support.pico.parts import needs_pico
 from tests.support.pico.pico import Pico
 from tests.support.waiting import wait_until
-from tests.support.wired import Wiring
+from tests.support.wired import WiredDoors
 
 SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 STRIKE_PIN = 15
@@ -261,7 +261,7 @@ def test_each_board_is_known_by_its_official_name(board, machine, architecture):
     ("old_board_on", "port"), [("front", "front"), ("front", "spare"), ("moved", "moved")]
 )
 def test_a_replacement_collects_the_old_log_first(owner, monkeypatch, tmp_path, old_board_on, port):
-    wiring = Wiring(tmp_path, monkeypatch)
+    wiring = WiredDoors(tmp_path, monkeypatch)
     wiring.install(owner)
     wiring.rigs[old_board_on] = rig = wiring.rigs.pop("front")
     rig.admits(1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from host.database.site import open_site
-from tests.support.wired import Wiring
+from tests.support.wired import WiredDoors
 
 EVENINGS = "Mon-Fri 18:00-22:00"
 HOLIDAY = "2098-03-10"  # a Monday
@@ -15,7 +15,7 @@ SECRET = {"RIDGELATCH_PASSPHRASE": "a long passphrase"}
 
 @pytest.fixture
 def wiring(tmp_path, monkeypatch):
-    return Wiring(tmp_path, monkeypatch)
+    return WiredDoors(tmp_path, monkeypatch)
 
 
 @pytest.fixture

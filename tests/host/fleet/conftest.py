@@ -8,14 +8,14 @@ import pytest
 from host.database import backup
 from tests.support.flashing import SMALL
 from tests.support.stand_ins import Ticks
-from tests.support.wired import ADA, BEN, Wiring, enrol
+from tests.support.wired import ADA, BEN, WiredDoors, enrol
 
 
 @pytest.fixture
 def wiring(tmp_path, monkeypatch):
     monkeypatch.setattr("device.door.ticks_ms", Ticks.read)
     monkeypatch.setattr(backup, "SCRYPT_COST", 2**10)
-    return Wiring(tmp_path, monkeypatch)
+    return WiredDoors(tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Run a `Subject` under MicroPython, with its port and its clock here."""
+"""Run a `DriverSubject` under MicroPython, with its port and its clock here."""
 
 import json
 import os
@@ -46,7 +46,7 @@ class Port:
 port = sys.modules["time"] = Port()
 """
 EPILOGUE = """
-subject = Subject(port)
+subject = DriverSubject(port)
 while True:
     method, arguments = port.hear()
     try:

@@ -10,7 +10,7 @@ from sensor_drivers.ticks import ticks_diff, ticks_ms
 DECLARED = ("family", "model", "rates", "width", "height", "bits", "dpi", "has_light", "has_minutiae")
 
 
-class Subject:
+class DriverSubject:
     def __init__(self, port):
         self.port = port
         self.idled_at = ticks_ms()
