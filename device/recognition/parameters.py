@@ -1,4 +1,4 @@
-"""Every tunable of extraction and matching, but for the fitted weights and knots in `matching/fitted.py`.
+"""The tunables of extraction and matching, but for the fitted weights and knots in `matching/fitted.py`.
 
 A name or its comment gives the unit. PX2 is px squared, an amplitude is about 150 on clean ridges,
 a quality runs to 255 and a clarity to 7. The classic values come from the two-stage algorithm. All others
@@ -60,13 +60,14 @@ LOOKS_SHARE = const(0.1)  # for all of them together
 
 # Verdicts.
 SMOOTH_FLOW_STEPS = const(2)  # of the field's normals, or 11 degrees: a cell so like its neighbours flows on
-MIN_FLOWING = const(24)  # the clarity of such cells sums to less in rain and sun
-SPECKLE_PERCENT = const(62)  # and in noise, to less than that and this share of the number of minutiae
+# A scan is blank unless the clarity of such cells sums to MIN_FLOWING, and more for each minutia.
+MIN_FLOWING = const(24)  # rain and sun stay below this
+SPECKLE_PERCENT = const(62)  # of a step of clarity; noise has many minutiae for the little that flows
 MAX_FOUND_MINUTIAE = const(160)  # more are a smudge
 MIN_MINUTIAE = const(1)  # without one, no alignment is ever proposed
 MIN_LISTED_MINUTIAE = const(6)  # without an image, not even the owner could reach a threshold with fewer
-SLIVER_MINUTIAE = const(13)  # nor with fewer than this
-SLIVER_CELLS = const(56)  # on fewer cells than this
+SLIVER_MINUTIAE = const(13)  # nor could the owner with fewer on a sliver
+SLIVER_CELLS = const(56)  # a print of fewer cells is a sliver
 LOOK_SLIVER_CELLS = const(36)  # a look that fails costs its owner nothing, so it may be smaller
 
 # Minutiae without an image.
@@ -100,8 +101,8 @@ UPRIGHT_ANGLE = const(from_degrees(34))
 # `two_hit_pairs`, two; and beyond, three: sparse prints need every chance, and crowded ones have many. Each
 # of the best `seeds` grows until it has missed `patience` times for each pair. With `haste`, a pairing is
 # weighed only if it is large for these prints, and the largest so far. Up to `lone_pairs`, about
-# `lone_tries` pairs of single minutiae are tried too (half as many if crowded),
-# and the best `lone_seeds` of them grow. A candidate grows only above `least_merit`.
+# `lone_tries` pairs of single minutiae are tried too (half as many if crowded), and the best `lone_seeds` of
+# them grow. A candidate grows only above `least_merit`.
 THOROUGH = const(
     effort(
         DOOR_RULES,
@@ -167,8 +168,8 @@ MIN_PERIOD_CELLS = const(12)  # of that lattice; on fewer, the mean says more of
 # Ridge phase. An agreement is a mean of cosines, in 64ths.
 SEED_SIDE_CELLS = const(4)  # of the square that tests a seed
 CHANCE_AGREEMENT = const(28)  # what strangers' ridges of like flow reach
-MERIT_PER_LINK = const(5)  # of full agreement; a seed has 48
-GOOD_AGREEMENT = const(38)  # a cell above this counts towards the agreeing area
+MERIT_PER_LINK = const(5)  # for a link between two samples that agrees fully; a seed has about 48 links
+GOOD_AGREEMENT = const(38)  # a sample above this counts towards the agreeing area
 FAINT_WEIGHT = const(3)  # added to a sample's clarity, since faint ridges tell nearly as much as clear ones
 NEAR_PAIR_PX2 = const(300)  # a cell this close to a pair is round it
 SHEAR_GAIN = const(333)  # 256 would correct parallel ridges in one step; curved ones need more

@@ -25,7 +25,7 @@ from sensor_drivers.viper import const, micropython, ptr8
 
 CLEAR_MARGIN = const(CLEAR_POINTS * POINT_SCALE)
 NEVER_CLEAR = const(1 << 29)
-QUICK_PER_STEP = const(16)  # together about as long as one thorough comparison
+QUICK_PER_STEP = const(16)  # quick comparisons between two pauses
 PROMISING = const(RANKING_RANGE)  # the promise of RANKING_POINTS, which is compared thoroughly at once
 
 
@@ -46,8 +46,9 @@ class Search:
         return [number for _, number in self._short_list[:SHORT_LIST]]
 
     def steps(self, matcher: Matcher, clear: int, first: Sequence[int]) -> Iterator[bool]:
-        """Compare a probe, pausing every few milliseconds, until a score reaches `clear` or none is left.
+        """Compare a probe until a score reaches `clear` or no template is left.
 
+        It pauses before each thorough comparison, and after every few quick ones.
         After the `first`, it goes on from where any earlier probe was given up.
         """
         self.scores = {}

@@ -53,12 +53,7 @@ from device.recognition.extraction.orientation import (
     orient_band,
     square_gradients,
 )
-from device.recognition.extraction.phase import (
-    ACROSS_TAPS,
-    filter_band,
-    keep_phases,
-    measure_slips,
-)
+from device.recognition.extraction.phase import ACROSS_TAPS, filter_band, keep_phases, measure_slips
 from device.recognition.extraction.residue import drop_residue
 from device.recognition.extraction.tuning import STRIPS_WORDS, USUAL_TUNING, measure_waves, retune
 from device.recognition.geometry import SINES

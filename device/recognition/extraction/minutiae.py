@@ -43,7 +43,6 @@ SURROUND_NODES = const(3)  # bands below a square that judge it
 RING_NODES = const(12)
 PULL_SCALE = const(4096)
 
-
 # A minutia that is found has the fields of a point that are stored, and then one more.
 NEAREST_OPPOSITE = const(max(X, Y, ANGLE, QUALITY, IS_FORK) + 1)  # squared distance
 FOUND = const(NEAREST_OPPOSITE + 1)

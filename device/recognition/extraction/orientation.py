@@ -1,4 +1,4 @@
-"""Which way the ridges run: squared gradients, averaged over about 20 px."""
+"""Which way the ridges run: squared gradients, averaged under a triangle 44 px wide."""
 
 from device.recognition.extraction.grid import (
     BOTH_HALVES,

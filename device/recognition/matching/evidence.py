@@ -1,4 +1,4 @@
-"""What speaks for and against a pairing. Each term is in 256ths, and the raw score is made of their sums."""
+"""What speaks for and against a pairing. Terms are in 256ths, and `add_up` makes the raw score of them."""
 
 from device.formats.template import (
     CELL_BITS,
@@ -119,6 +119,7 @@ def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16) 
         x = (pairing[PROBE_MIDDLE + X] << SINE_BITS) + cosine * dx - sine * dy
         y = (pairing[PROBE_MIDDLE + Y] << SINE_BITS) + sine * dx + cosine * dy
         end = at + FIELD_SIDE * CELL_BYTES
+        # With phase, the row's waves end here, and the cells count back from there.
         shared = (
             WAVES_AT + (row >> 1) * WAVES_SIDE + WAVES_SIDE if reference[VERSION_AT] == PHASE_VERSION else 0
         )
@@ -133,9 +134,8 @@ def _compare_fields(reference: ptr8, probe: ptr8, terms: ptr32, pairing: ptr16) 
                     clarity = flow & MAX_CLARITY
                 overlap += clarity
                 turn = (((other >> CLARITY_BITS) - (flow >> CLARITY_BITS)) << FLOW_STEP_BITS) - rotation
-                turn = (
-                    (turn + QUARTER_TURN) & (HALF_TURN - 1)
-                ) - QUARTER_TURN  # a normal repeats each half turn
+                # A normal repeats each half turn.
+                turn = ((turn + QUARTER_TURN) & (HALF_TURN - 1)) - QUARTER_TURN
                 if turn < 0:
                     turn = 0 - turn
                 flow_error += clarity * (turn if turn < MAX_FLOW_ERROR_ANGLE else MAX_FLOW_ERROR_ANGLE)

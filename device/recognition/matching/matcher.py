@@ -36,10 +36,7 @@ from device.recognition.matching.evidence import FLOW_ERROR, add_up, weigh
 from device.recognition.matching.index import BIT_NUMBERS, build_index, index_words, look_up
 from device.recognition.matching.laying import BENDS_HALFWORDS, LAID_BYTES
 from device.recognition.matching.listed import store_listed
-from device.recognition.matching.neighbourhoods import (
-    NEIGHBOURHOOD_BYTES,
-    find_neighbours,
-)
+from device.recognition.matching.neighbourhoods import NEIGHBOURHOOD_BYTES, find_neighbours
 from device.recognition.matching.pairing import (
     BEST_SEED,
     LONE_SEED,
@@ -48,11 +45,7 @@ from device.recognition.matching.pairing import (
     chain_rows,
     grow,
 )
-from device.recognition.matching.ridges import (
-    has_phases,
-    rank_seeds,
-    weigh_ridges,
-)
+from device.recognition.matching.ridges import has_phases, rank_seeds, weigh_ridges
 from device.recognition.matching.seeds import CANDIDATES_BYTES, LONE_SEEDS_AT, propose_seeds
 from device.recognition.matching.sizes import likely_size, mean_wave
 from device.recognition.matching.terms import TERM_COUNT

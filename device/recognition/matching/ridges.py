@@ -61,7 +61,7 @@ RIDGES_AT_PAIRS = const(place_of("ridges_at_pairs"))
 IN_STEP = const(place_of("in_step"))
 NEAR_SKIN = const(place_of("near_skin"))
 AGREEING_AREA = const(place_of("agreeing_area"))
-# Each of these is followed by its like for the longer links.
+# A link joins a sample to a neighbour. These are for links of 11 px, and the term after each is for 16 px.
 LINKS = const(place_of("links"))
 AGREEMENT = const(place_of("agreement"))
 SPACING = const(place_of("spacing"))
@@ -72,7 +72,7 @@ SEED_CORNER_PX = const((SEED_SIDE_CELLS - 1) * CELL_PX // 2)
 LAST_CORNER = const(FIELD_SIDE - SEED_SIDE_CELLS)
 FULL_WEIGHT = const(MAX_CLARITY + FAINT_WEIGHT)
 COSINE_BITS = const(6)
-SUM_BITS = const(SINE_BITS - TERM_BITS + 4)
+SUM_BITS = const(SINE_BITS - TERM_BITS + 4)  # from a sum of cosines to a term, which counts it in 16s
 
 
 @micropython.viper
