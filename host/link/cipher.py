@@ -10,5 +10,10 @@ class aes:
     def encrypt(self, blocks: bytes) -> bytes:
         return self._cipher.encryptor().update(blocks)
 
-    def decrypt(self, blocks: memoryview, into: memoryview) -> None:
-        into[:] = self._cipher.decryptor().update(blocks)
+    def decrypt(self, blocks: bytes, into: memoryview | None = None) -> bytes | None:
+        """Without `into`, as release 0.1.0 calls it on a simulated board."""
+        plain = self._cipher.decryptor().update(blocks)
+        if into is None:
+            return plain
+        into[:] = plain
+        return None
