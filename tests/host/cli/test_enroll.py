@@ -271,7 +271,7 @@ def test_a_stranger_who_is_a_little_alike_is_not_merged(owner):
 
 @needs_data
 def test_a_stricter_site_is_stricter_in_merging(owner):
-    files = [DATA / "module" / "fvc2000_db1b" / f"110_{number}.png" for number in (1, 2, 3)]
+    files = [DATA / "module" / "fvc2000_db3b" / f"110_{number}.png" for number in (2, 5, 7)]
     with open_site(owner.folder) as site, site.change():
         site.configure(site.settings._replace(one_in=1_000_000))
     assert "same finger" in owner.refused("enroll", "Ada", *files)
