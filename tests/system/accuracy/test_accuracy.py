@@ -21,11 +21,11 @@ pytestmark = needs_data
 LIMITS = {
     "module": {
         ("pairs", "EER"): (1 / 2, 1.1),
-        ("pairs", "FNMR@0.1%"): (1 / 3, 1.7),
-        ("door", "FNMR@0.1%"): (1 / 5, 1.25),
-        ("door", "FNMR@0.01%"): (1 / 4, 1.4),
+        ("pairs", "FNMR@0.1%"): (1 / 3, 1.5),
+        ("door", "FNMR@0.1%"): (1 / 5, 0.8),
+        ("door", "FNMR@0.01%"): (1 / 4, 1.0),
     },
-    "small": {("door", "FNMR@0.1%"): (1 / 2, 5.3)},
+    "small": {("door", "FNMR@0.1%"): (1 / 2, 3.5)},
 }
 
 
@@ -55,7 +55,7 @@ def test_error_rates_by_the_independent_scorer(condition, tmp_path):
         assert ours[protocol, column] <= min(share * peer[protocol][column], ceiling), (protocol, column)
 
 
-@pytest.mark.parametrize(("size", "ceiling"), [(10, 2), (200, 2.6)])
+@pytest.mark.parametrize(("size", "ceiling"), [(10, 1.7), (200, 2)])
 def test_the_short_list_loses_next_to_nothing(size, ceiling):
     searched, exhaustive = rejections(size)
     assert searched - exhaustive <= 0.2

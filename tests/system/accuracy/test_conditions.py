@@ -15,9 +15,9 @@ from tests.system.accuracy import guided, released
 pytestmark = needs_data
 
 # In percent, a little above the rates in docs/accuracy.md.
-CEILINGS = {"window-192": 6, "window-160": 19, "fine": 4, "shrunk": 5, "enlarged": 6.3}
+CEILINGS = {"window-192": 5, "window-160": 12, "fine": 3.3, "shrunk": 3.3, "enlarged": 4.3}
 GUIDED_CEILINGS = {"window-192": 6.5, "window-160": 17}  # on two of each finger's eight touches
-FINE_RIDGES_CEILING = 6.5
+FINE_RIDGES_CEILING = 4
 OTHER_SENSOR_CEILING = 8
 WITHOUT_PHASE_CEILING = 3.4
 
