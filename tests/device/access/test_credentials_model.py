@@ -110,6 +110,9 @@ class CredentialsAndModel(RuleBasedStateMachine):
     def flash(self, members):
         if members != self.members:
             self.members, self.first = members, None
+        if not self.has_time:  # a flash sets the clock, and would otherwise take this computer's time
+            self.has_time = True
+            self.rig.client.set_clock(self.now)
         nights = Schedule(parse_hours("daily 00:00-04:00"))
         people = [carrier(KEYHOLDER), carrier(NIGHT_SHIFT, grants=(nights,))]
         one_credential = Schedule(parse_hours("daily 00:00-03:00"))

@@ -94,8 +94,8 @@ def test_neither_templates_nor_names_can_be_read_on_the_wire(rig):
 
 
 class Unreliable(Loop):
-    def __init__(self, bench, seed):
-        super().__init__(bench)
+    def __init__(self, rig, seed):
+        super().__init__(rig)
         self.chance = random.Random(seed)
 
     def send(self, message):
@@ -106,7 +106,7 @@ class Unreliable(Loop):
         if self.sent and self.chance.random() < 0.2:
             super().send(self.chance.choice(self.sent))
         junk = self.chance.randbytes(self.chance.randrange(80))
-        self.inbox.extend([junk, self.bench.door.link.handle(junk)])
+        self.inbox.extend([junk, self.rig.door.link.handle(junk)])
 
 
 @pytest.mark.parametrize("seed", range(3))
