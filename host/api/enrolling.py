@@ -117,12 +117,13 @@ def at_door(
     def take() -> Taken:
         record = site.doors.get(door)
         with reach(site, record, port) as client:
-            client.status()  # ask for no touch that a silent door could not take
+            client.status()  # a silent door is found out here, and not after a second wait to release it
             wait = waiting_at(site, record, client, meanwhile)
-            captures = (client.capture(meanwhile=wait) for _ in count())
+            asked: list[Progress] = []  # shown only once the door is ready, or it would judge a quick touch
+            captures = (client.capture(meanwhile=wait, ask=lambda: show(asked.pop())) for _ in count())
             touches = (Print.from_record(each.record, each.phases) for each in captures)
             with client.enrolling():
-                return _gather(site, touches, show, meanwhile)
+                return _gather(site, touches, asked.append, meanwhile)
 
     return _enrol(site, finger, take)
 

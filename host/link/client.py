@@ -98,10 +98,16 @@ class DoorClient:
                 with suppress(RidgelatchError):  # the claim then lapses by itself
                     self.start_capture(0)
 
-    def capture(self, timeout_s: int = 30, meanwhile: Callable[[], None] = lambda: None) -> Capture:
-        """The next touch. `meanwhile` may raise, to end the wait."""
+    def capture(
+        self,
+        timeout_s: int = 30,
+        meanwhile: Callable[[], None] = lambda: None,
+        ask: Callable[[], None] = lambda: None,
+    ) -> Capture:
+        """The next touch. `ask` is called once the door is ready. `meanwhile` may raise, to end the wait."""
         with self.enrolling():
             self.start_capture(timeout_s)
+            ask()
             deadline = time.monotonic() + timeout_s
             while not (capture := self.fetch_capture()):
                 if time.monotonic() >= deadline:

@@ -7,7 +7,7 @@ import pytest
 import serial
 from PIL import Image
 
-from host.api import sensors, simulation
+from host.api import enrolling, sensors, simulation
 from host.api import site as sites
 from host.config.door_file import example, parse_config
 from host.errors import BadInput, Unavailable, Unconfirmed
@@ -54,6 +54,20 @@ def test_a_lockstep_door_restarts_and_leaves_other_ports_alone(tmp_path):
         assert door.board.unlocked
         with pytest.raises(BadInput, match="exit, contact or tamper"):
             door.switch("button", True)
+
+
+def test_a_door_is_lent_before_the_first_touch_is_asked_for(tmp_path):
+    def touch_at_once(progress):
+        answers.append(door.touch(impression(1, progress.touch)))
+
+    answers = []
+    sites.create(tmp_path / "site", "UTC")
+    with (
+        sites.open_site(tmp_path / "site") as site,
+        simulation.simulated_door(site, simulation.door_config(), "cpython", note=pytest.fail) as door,
+    ):
+        made = enrolling.at_door(site, enrolling.NewFinger("Ada"), site.doors.all()[0].name, touch_at_once)
+    assert made.impressions >= 3 and set(answers) == {Answer.TAKEN}
 
 
 def test_a_door_that_restarts_under_another_prefix_leaves_no_old_topics(tmp_path, micropython_program):
