@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import machine
 
 from device.access.latch import COOLING_MS
+from device.board.ds3231 import ADDRESS
 from device.formats.events import TEST_RELEASE
 from device.formats.messages import BUSY, DONE, INVALID, pack_time
 from device.formats.readings import (
@@ -36,7 +37,6 @@ from sensor_drivers.viper import const
 if TYPE_CHECKING:
     from device.door import Door
 
-CHIP_ADDRESS = const(0x68)
 MODULE_PINS = const(2)  # the first of FELT_PINS
 TOUCH_PIN = const(2)
 ROW_BYTES = const(KNOWN_WIDTH_PX // 2)  # of four-bit pixels
@@ -114,7 +114,7 @@ def _feel(door: "Door", place: int) -> bytes:
 def _ask_chip(chip: Any) -> bytes:
     """Nothing if it does not answer, or else its time or 0."""
     try:
-        chip.bus().readfrom_mem(CHIP_ADDRESS, 0, 1)
+        chip.bus().readfrom_mem(ADDRESS, 0, 1)
     except (AttributeError, OSError):
         return b""
     return pack_time(chip.read() or 0)

@@ -97,39 +97,22 @@ MERIT_PER_POINT = const(22)  # a neighbour that lands, less its miss in px
 MERIT_UPRIGHT = const(20)  # any rotation may match, but small ones are likelier
 UPRIGHT_ANGLE = const(from_degrees(34))
 
+
 # Effort. Up to `one_hit_pairs` possible pairs of minutiae, a candidate need share only one vector; up to
 # `two_hit_pairs`, two; and beyond, three: sparse prints need every chance, and crowded ones have many. Each
 # of the best `seeds` grows until it has missed `patience` times for each pair. With `haste`, a pairing is
 # weighed only if it is large for these prints, and the largest so far. Up to `lone_pairs`, about
 # `lone_tries` pairs of single minutiae are tried too (half as many if crowded), and the best `lone_seeds` of
 # them grow. A candidate grows only above `least_merit`.
-THOROUGH = const(
-    effort(
-        DOOR_RULES,
-        one_hit_pairs=480,
-        two_hit_pairs=1440,
-        seeds=3,
-        patience=6,
-        haste=False,
-        lone_pairs=4000,
-        lone_tries=90,
-        lone_seeds=2,
+def _unhurried(**seeding: int) -> bytearray:
+    return effort(
+        DOOR_RULES, one_hit_pairs=480, two_hit_pairs=1440, patience=6, haste=False, lone_pairs=4000, **seeding
     )
-)
+
+
+THOROUGH = const(_unhurried(seeds=3, lone_tries=90, lone_seeds=2))
 # Without phase, nothing tells which seeds are good until they have grown, so more of them do.
-WITHOUT_PHASE = const(
-    effort(
-        DOOR_RULES,
-        one_hit_pairs=480,
-        two_hit_pairs=1440,
-        seeds=10,
-        patience=6,
-        haste=False,
-        lone_pairs=4000,
-        lone_tries=180,
-        lone_seeds=12,
-    )
-)
+WITHOUT_PHASE = const(_unhurried(seeds=10, lone_tries=180, lone_seeds=12))
 QUICK = const(
     effort(
         DOOR_RULES,
